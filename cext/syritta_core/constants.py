@@ -1,0 +1,9 @@
+"""Constants that compiled and uncompiled code share."""
+
+TICK_US = 300_000
+TICK = TICK_US / 1e6
+
+MAX_BEAMS = 1024
+# What a beam holds in place of a range. Only CLEAR is evidence of free space.
+UNKNOWN = 0.0
+CLEAR = 1000.0

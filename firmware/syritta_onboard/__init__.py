@@ -1,0 +1,1 @@
+"""The program on the robot: ports, clock, the loop, signals and the run log."""

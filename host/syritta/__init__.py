@@ -1,0 +1,1 @@
+"""Motion camouflage for Pioneer robots and for simulation."""

@@ -1,0 +1,3 @@
+from syritta.cli import main
+
+main()

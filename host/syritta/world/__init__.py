@@ -1,0 +1,1 @@
+"""The one world model, shared by the batch simulator and the device emulators."""

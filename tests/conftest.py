@@ -1,0 +1,28 @@
+import pytest
+from hypothesis import settings
+
+from support import Result
+from syritta.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    group = parser.getgroup("hardware in the loop")
+    group.addoption("--robot", help="a real Pioneer's port, for tests/hil; the emulator if left out")
+    group.addoption("--laser", help="a real scanner's port, for tests/hil")
+    group.addoption("--move-wheels", action="store_true", help="allow the tests that move a real robot")
+
+
+@pytest.fixture
+def syritta(capsys):
+    """Runs a command in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return Result(ended.value.code or 0, *capsys.readouterr())
+
+    return run
