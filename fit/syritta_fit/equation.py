@@ -1,0 +1,136 @@
+"""A model's equations as text, table rows and LaTeX."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from syritta_fit.modelfile import Model
+
+LATEX_ESCAPES = {"\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", " ": r"\ ", "<": r"\lt ", ">": r"\gt "}
+
+
+class Row(NamedTuple):
+    output: str
+    term: str
+    coefficient: float
+    err: float | None
+    standard_error: float | None
+
+
+class _Notation:
+    """Writes signals with their lags and centres. A model with no lags needs no time index."""
+
+    times = " "
+    power = "{}^{}"
+
+    def __init__(self, model: Model) -> None:
+        self.centres = {item["name"]: item.get("centre", 0) for item in [*model["inputs"], *model["outputs"]]}
+        terms = [term for output in model["outputs"] for term in output["terms"]]
+        self.dynamic = any(lag for term in terms for _, lag in term["factors"])
+
+    def name(self, name: str) -> str:
+        return name
+
+    def number(self, value: float) -> str:
+        return f"{value:.6g}"
+
+    def signal(self, name: str, lag: int) -> str:
+        return self.name(name) + (f"[k-{lag}]" if lag else "[k]" if self.dynamic else "")
+
+    def factor(self, name: str, lag: int) -> str:
+        centre = self.centres.get(name, 0)
+        if not centre:
+            return self.signal(name, lag)
+        return f"({self.signal(name, lag)} {'-' if centre > 0 else '+'} {abs(centre):.15g})"
+
+    def term(self, factors: Sequence[Sequence[Any]]) -> str:
+        powers = [(self.factor(*pair), len(list(same))) for pair, same in itertools.groupby(factors)]
+        return self.times.join(text if n == 1 else self.power.format(text, n) for text, n in powers)
+
+    def summands(self, output: Model) -> Iterator[tuple[str, str]]:
+        """The sign and the rest of each."""
+        if centre := output.get("centre"):
+            yield "+" if centre > 0 else "-", f"{abs(centre):.15g}"
+        elif not output["terms"]:
+            yield "+", "0"
+        for term in output["terms"]:
+            size = self.number(abs(term["coefficient"]))
+            body = self.times.join([size, self.term(term["factors"])]) if term["factors"] else size
+            yield "-" if term["coefficient"] < 0 else "+", body
+
+    def lines(self, output: Model, room: int) -> list[str]:
+        """The right-hand side, broken between terms into lines of at most `room` characters."""
+        (sign, first), *rest = self.summands(output)
+        lines = [sign.strip("+") + first]
+        for summand in map(" ".join, rest):
+            if len(lines[-1]) + len(summand) < room:
+                lines[-1] += " " + summand
+            else:
+                lines.append(summand)
+        return lines
+
+
+class _Latex(_Notation):
+    times = r"\,"
+    power = "{}^{{{}}}"
+
+    def name(self, name: str) -> str:
+        escaped = re.sub(r"[\\^~ <>_{}$&#%]", lambda hit: LATEX_ESCAPES.get(hit[0], "\\" + hit[0]), name)
+        return escaped if len(escaped) == 1 else rf"\mathrm{{{escaped}}}"
+
+    def number(self, value: float) -> str:
+        return re.sub(r"e\+?(-?)0*(\d+)", r"\\times 10^{\1\2}", f"{value:.5g}")
+
+
+def text(model: Model, width: int = 100) -> str:
+    notation = _Notation(model)
+    equations = []
+    for output in model["outputs"]:
+        left = notation.signal(output["name"], 0)
+        lines = notation.lines(output, width - len(left) - 3)
+        equations.append(f"{left} = " + ("\n" + " " * (len(left) + 1)).join(lines))
+    return "\n".join(equations)
+
+
+def latex(model: Model) -> str:
+    notation = _Latex(model)
+    equations = [
+        notation.signal(output["name"], 0) + " &= " + r" \\ &\quad ".join(notation.lines(output, 100))
+        for output in model["outputs"]
+    ]
+    return r"\begin{aligned} " + r" \\ ".join(equations) + r" \end{aligned}"
+
+
+def rows(model: Model) -> list[Row]:
+    notation = _Notation(model)
+    return [
+        Row(
+            output["name"],
+            notation.term(term["factors"]) or "1",
+            term["coefficient"],
+            term.get("err"),
+            term.get("standard_error"),
+        )
+        for output in model["outputs"]
+        for term in output["terms"]
+    ]
+
+
+def table(model: Model) -> tuple[list[str], list[list[str]]]:
+    """A header and rows of text, for a terminal or a page."""
+
+    def shown(value: float | None, form: str) -> str:
+        return "" if value is None else format(value, form)
+
+    body = [
+        [
+            row.output,
+            row.term,
+            f"{row.coefficient:.6g}",
+            shown(row.standard_error, ".2g"),
+            shown(row.err, ".3g"),
+        ]
+        for row in rows(model)
+    ]
+    return ["Output", "Term", "Coefficient", "Standard error", "ERR"], body
