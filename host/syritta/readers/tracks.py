@@ -1,0 +1,135 @@
+"""Named tracks from any supported file. A new format is a function added to `FORMATS`."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from syritta.readers import mocap, plain, video
+from syritta.readers.roles import role_of
+from syritta.readers.table import key, listing
+from syritta.readers.track import Options, Source, Track, with_whole_gaps
+from syritta_core.errors import InputError
+
+__all__ = ["Options", "Track", "by_group", "find_track", "read_tracks"]
+
+# Tried in order. Each gives None for a file that is not in its format.
+FORMATS: tuple[Callable[[Source], list[Track] | None], ...] = (
+    mocap.read_vicon,
+    mocap.read_motive,
+    video.read_deeplabcut,
+    mocap.read_tum,
+    plain.read_plain,
+)
+_SHORTEST_TAKE = 5
+_REPEATED_TIMES_ALLOWED = 0.05
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+def _rows(track: Track, rows: NDArray[np.intp]) -> Track:
+    headings = None if track.headings is None else track.headings[rows]
+    return replace(track, times=track.times[rows], positions=track.positions[rows], headings=headings)
+
+
+def _sorted(track: Track) -> Track:
+    """Sorted by time, with the first of any rows that share a time."""
+    times, first, place = np.unique(track.times, return_index=True, return_inverse=True)
+    conflicts = np.abs(track.positions - track.positions[first[place]]).max(axis=1) > 0
+    if conflicts.mean() > _REPEATED_TIMES_ALLOWED:
+        raise InputError(
+            f"{track.path}: {track.name} is in two places at the time {times[place[conflicts.argmax()]]:g}. "
+            "If a column tells bodies or pursuits apart, give it with --name-column or --pursuit-column."
+        )
+    return _rows(track, first)
+
+
+def _in_time_order(track: Track) -> list[Track]:
+    """A clock that starts again begins another pursuit. Rows that are merely out of order are sorted."""
+    if (track.times[1:] > track.times[:-1]).all() and not np.isnan(track.times[0]):
+        return [track]
+    track = _rows(track, np.flatnonzero(~np.isnan(track.times)))
+    if not len(track.times):
+        return []
+    takes = np.split(np.arange(len(track.times)), np.flatnonzero(np.diff(track.times) < 0) + 1)
+    spans = np.array([track.times[rows[[0, -1]]] for rows in takes])
+    overlap = np.ptp(spans, axis=1).sum() > 1.05 * np.ptp(spans)
+    if not overlap or len(track.times) < _SHORTEST_TAKE * len(takes):
+        return [_sorted(track)]
+    return [
+        replace(_sorted(_rows(track, rows)), group=f"{track.group}/{number}".removeprefix("/"))
+        for number, rows in enumerate(takes, 1)
+    ]
+
+
+def read_tracks(paths: Paths, options: Options | None = None) -> list[Track]:
+    """Every track in the files, in seconds and metres with z up. docs/tables.md describes the formats."""
+    tracks = []
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        source = Source(Path(path), options or Options())
+        found = next(found for read in FORMATS if (found := read(source)) is not None)
+        if not found:
+            raise InputError(f"{path} holds no positions.")
+        for track in found:
+            positions = with_whole_gaps(track.positions)
+            tracks += _in_time_order(
+                track if positions is track.positions else replace(track, positions=positions)
+            )
+    return tracks
+
+
+def by_group(tracks: Iterable[Track]) -> dict[str, list[Track]]:
+    groups = defaultdict(list)
+    for track in tracks:
+        groups[track.group].append(track)
+    return dict(groups)
+
+
+def _centre(name: str, parts: Sequence[Track]) -> Track:
+    """The mean of a body's well-seen parts. It has a gap where any has, as it would otherwise jump."""
+    seen = [np.isfinite(part.positions[:, 0]).sum() for part in parts]
+    kept = [part.positions for part, count in zip(parts, seen, strict=True) if count >= 0.9 * max(seen)]
+    headings = parts[0].headings if len(parts) == 1 else None
+    return replace(parts[0], name=name, positions=np.mean(kept, axis=0), headings=headings)
+
+
+def bodies(tracks: Iterable[Track]) -> list[Track]:
+    """One track for each whole body: its own, or else the centre of its parts."""
+    owned = defaultdict(list)
+    for track in tracks:
+        owned[track.path, track.group, track.name.partition(":")[0]].append(track)
+    return [
+        next((part for part in parts if part.name == name), None) or _centre(name, parts)
+        if all(part.times is parts[0].times or np.array_equal(part.times, parts[0].times) for part in parts)
+        else parts[0]
+        for (_, _, name), parts in owned.items()
+    ]
+
+
+def matching(tracks: Sequence[Track], name: str) -> list[Track]:
+    """The tracks, or failing that the bodies, files or roles, that `name` stands for."""
+    wanted = key(name)
+    if found := [t for t in tracks if t.name == name] or [t for t in tracks if key(t.name) == wanted]:
+        return found
+    whole = bodies(tracks)
+    return (
+        [body for body in whole if key(body.name) == wanted]
+        or [track for track in tracks if wanted == key(f"{track.path.stem}:{track.name}")]
+        or [body for body in whole if wanted in map(key, (body.path.stem, body.path.name, str(body.path)))]
+        or [body for body in whole if role_of(body.name) == name]
+    )
+
+
+def find_track(tracks: Sequence[Track], name: str | None = None) -> Track:
+    """The one track of that name, in any letter case; without a name, the only body."""
+    found = bodies(tracks) if name is None else matching(tracks, name)
+    if len(found) != 1:
+        names = listing(dict.fromkeys(track.name for track in tracks))
+        count = "no track" if not found else f"{len(found)} tracks"
+        asked = "; name one" if name is None else f" named {name!r}"
+        raise InputError(f"{listing({t.path: 0 for t in tracks})}: {count}{asked}. The names are: {names}.")
+    return found[0]
