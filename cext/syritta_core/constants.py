@@ -1,5 +1,7 @@
 """Constants that compiled and uncompiled code share."""
 
+DEGREE = 0.017453292519943295
+
 TICK_US = 300_000
 TICK = TICK_US / 1e6
 

@@ -1,1 +1,1 @@
-"""One module a command. Each defines `command`, a function or a Typer group, and imports heavy libraries late."""
+"""One module a command. Each defines `command` (a function or a group) and imports heavy libraries late."""

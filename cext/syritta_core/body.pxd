@@ -1,0 +1,14 @@
+cimport cython
+from libc cimport math
+
+from syritta_core cimport geometry
+
+
+@cython.final
+cdef class Body:
+    cdef readonly double front, rear, half_width, reach, x, y, cos, sin
+
+    cpdef void place(self, double x, double y, double heading)
+
+    @cython.locals(ahead=double, aside=double, lengthwise=double)
+    cpdef double gap_to(self, double x, double y)

@@ -1,0 +1,82 @@
+"""TOML files that users write: settings, and the tables of a scenario."""
+
+import dataclasses
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from syritta_core.errors import InputError
+from syritta_core.settings import Settings
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+MAX_BYTES = 1_000_000
+Record = TypeVar("Record", bound="DataclassInstance")
+
+
+def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
+    lowered = {
+        key.lower(): _lower_keys(value) if isinstance(value, dict) else value for key, value in table.items()
+    }
+    if len(lowered) < len(table):
+        raise InputError("a name is given twice, in different letter case")
+    return lowered
+
+
+def read_toml(path: str | Path) -> dict[str, Any]:
+    """The file's tables, with names in lower case."""
+    path = Path(path)
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES // 1000} kB, so it is not a settings file")
+    try:
+        return _lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
+
+
+def load_settings(path: str | Path | None, base: Settings | None = None, **overrides: object) -> Settings:
+    """`base` or the defaults, then the file, then the overrides that are not None."""
+    settings = base or Settings()
+    if path is not None:
+        values = read_toml(path)
+        try:
+            settings = settings.replace(**values)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+    return settings.replace(**{name: value for name, value in overrides.items() if value is not None})
+
+
+def within(default: Any, low: float, high: float) -> Any:
+    """A dataclass field that `updated` checks against a range."""
+    return dataclasses.field(default=default, metadata={"range": (low, high)})
+
+
+def updated(record: Record, table: object, where: str) -> Record:
+    """The record with a TOML table's values, each of its default's kind. A kind may have its own `parse`."""
+    if not isinstance(table, Mapping):
+        raise InputError(f"{where} must be a table, written [{where}]")
+    fields = {field.name: field for field in dataclasses.fields(record)}
+    changes = {}
+    for name, value in table.items():
+        if name not in fields:
+            raise InputError(f"[{where}] has no {name!r}. It has: {', '.join(fields)}")
+        kind = type(fields[name].default)
+        if hasattr(kind, "parse"):
+            changes[name] = kind.parse(value, f"{where}.{name}", *fields[name].metadata["range"])  # type: ignore[union-attr]
+        elif "range" in fields[name].metadata:
+            changes[name] = number(value, f"{where}.{name}", *fields[name].metadata["range"], kind=kind)
+        elif type(value) is kind:
+            changes[name] = value
+        else:
+            wanted = "true or false" if kind is bool else "text in quotes"
+            raise InputError(f"{where}.{name} must be {wanted}, not {value!r}")
+    return dataclasses.replace(record, **changes)
+
+
+def number(value: object, name: str, low: float, high: float, kind: type = float) -> Any:
+    if type(value) not in (int, kind) or not low <= value <= high:  # type: ignore[operator]
+        wanted = "a whole number" if kind is int else "a number"
+        raise InputError(f"{name} must be {wanted} from {low:g} to {high:g}, not {value!r}")
+    return kind(value)

@@ -1,0 +1,144 @@
+# cython: cdivision=True
+"""The ray caster. Shapes are painted into a scan one by one, each over the beams that it spans."""
+
+import numpy as np
+
+from libc.math cimport M_PI, asin, atan2, ceil, cos, fabs, floor, sin, sqrt
+
+from syritta_core import constants
+
+cdef double CLEAR = constants.CLEAR
+cdef double UNKNOWN = constants.UNKNOWN
+cdef double WHOLE = 1.0
+
+
+cdef void box_corners(Box box, double* x, double* y) noexcept:
+    """Counter-clockwise."""
+    cdef double c = cos(box.heading), s = sin(box.heading), ahead, left
+    cdef int corner
+    for corner in range(4):
+        ahead = box.half_length if corner < 2 else -box.half_length
+        left = box.half_width if corner == 1 or corner == 2 else -box.half_width
+        x[corner] = box.x + c * ahead - s * left
+        y[corner] = box.y + s * ahead + c * left
+
+
+cdef class Caster:
+    """Call `aim`, then `clear` unless painting over a recorded scan, then the shapes, then `measure`."""
+
+    def __init__(self, plant, random):
+        self.random = random
+        self.beam_width = max(plant.beam_width_deg * M_PI / 180, 1e-9)
+        self.noise_sd = plant.range_noise_sd
+        self.offset = random.normal(0.0, plant.range_offset_sd)
+        self.dropout_share = plant.dropout_share
+        self.max_range = plant.max_range
+        self.noise = self.noise_array = np.empty(2 * constants.MAX_BEAMS)
+        self.used = self.noise.shape[0]
+        self.countdown = self.next_dropout()
+
+    cdef int next_dropout(self):
+        return min(self.random.geometric(self.dropout_share), 1 << 30) if self.dropout_share else 1 << 30
+
+    cpdef void aim(self, Scan scan, double x, double y, double heading):
+        """Takes the scan to fill, whose beams must be set and run counter-clockwise, and the scanner's pose."""
+        if not 0 < scan.count <= min(scan.ranges.shape[0], self.noise.shape[0]) or not scan.step > 0:
+            raise ValueError("set the scan's count, first_angle and step before casting it")
+        if scan.count != self.count or scan.first_angle != self.first_angle or scan.step != self.step:
+            self.count, self.first_angle, self.step = scan.count, scan.first_angle, scan.step
+            angles = scan.first_angle + scan.step * np.arange(scan.count)
+            self.beam_cos, self.beam_sin = np.cos(angles), np.sin(angles)
+        self.scan = scan
+        self.ranges = &scan.ranges[0]
+        self.x, self.y, self.cos, self.sin = x, y, cos(heading), sin(heading)
+
+    cpdef void clear(self):
+        cdef int beam
+        for beam in range(self.count):
+            self.ranges[beam] = CLEAR
+
+    cdef inline void hit(self, int beam, double distance, double cover) noexcept:
+        """`cover` is the share of the beam's spot that falls on the shape."""
+        cdef double behind = self.ranges[beam]
+        if behind == UNKNOWN:
+            behind = CLEAR
+        if distance >= behind:
+            return
+        if cover >= WHOLE or (behind > self.max_range and cover >= 0.5):
+            self.ranges[beam] = distance
+        elif behind <= self.max_range:
+            self.ranges[beam] = cover * distance + (1 - cover) * behind
+
+    cpdef void circle(self, double x, double y, double radius):
+        cdef double ahead = self.cos * (x - self.x) + self.sin * (y - self.y)
+        cdef double left = self.cos * (y - self.y) - self.sin * (x - self.x)
+        cdef double squared = ahead * ahead + left * left, along, half_chord
+        if squared <= radius * radius or (ahead < -radius and fabs(self.first_angle) <= M_PI / 2 + 1e-3):
+            return
+        cdef double middle = atan2(left, ahead) - self.first_angle
+        cdef double half_span = asin(radius / sqrt(squared)) + 0.5 * self.beam_width
+        cdef int beam, last = min(<int>floor((middle + half_span) / self.step), self.count - 1)
+        for beam in range(max(<int>ceil((middle - half_span) / self.step), 0), last + 1):
+            along = ahead * self.beam_cos[beam] + left * self.beam_sin[beam]
+            half_chord = sqrt(max(radius * radius - squared + along * along, 0.0))
+            self.hit(beam, along - half_chord, (half_span - fabs(beam * self.step - middle)) / self.beam_width)
+
+    cpdef void wall(self, double x0, double y0, double x1, double y1):
+        if (x0 - self.x) * (y1 - self.y) > (y0 - self.y) * (x1 - self.x):
+            self.face(x0, y0, x1, y1, False, False)
+        else:
+            self.face(x1, y1, x0, y0, False, False)
+
+    cpdef void box(self, double x, double y, double heading, double length, double width):
+        cdef double[4] xs, ys
+        cdef bint[4] facing
+        cdef int side, ahead
+        box_corners(Box(x, y, heading, 0.5 * length, 0.5 * width), xs, ys)
+        for side in range(4):
+            ahead = (side + 1) % 4
+            facing[side] = (xs[ahead] - self.x) * (ys[side] - self.y) > (ys[ahead] - self.y) * (xs[side] - self.x)
+        for side in range(4):
+            ahead = (side + 1) % 4
+            if facing[side]:
+                self.face(xs[ahead], ys[ahead], xs[side], ys[side], not facing[ahead], not facing[(side + 3) % 4])
+
+    cdef void face(self, double x0, double y0, double x1, double y1, bint open_right, bint open_left) noexcept:
+        """A segment seen with its first end on the right. An open end is an outline, where ranges mix."""
+        cdef double ax = self.cos * (x0 - self.x) + self.sin * (y0 - self.y)
+        cdef double ay = self.cos * (y0 - self.y) - self.sin * (x0 - self.x)
+        cdef double bx = self.cos * (x1 - self.x) + self.sin * (y1 - self.y)
+        cdef double by = self.cos * (y1 - self.y) - self.sin * (x1 - self.x)
+        cdef double right = atan2(ay, ax) - self.first_angle - 0.5 * self.beam_width * open_right
+        cdef double left = atan2(by, bx) - self.first_angle + 0.5 * self.beam_width * open_left
+        cdef double area = ax * by - ay * bx, furthest = sqrt(max(ax * ax + ay * ay, bx * bx + by * by))
+        cdef double slant, cover = WHOLE
+        cdef int beam, _part
+        if right > left:  # it crosses the line straight behind, so either end may be in view
+            right -= 2 * M_PI
+        for _part in range(2):
+            for beam in range(max(<int>ceil(right / self.step), 0), min(<int>floor(left / self.step) + 1, self.count)):
+                slant = self.beam_cos[beam] * (by - ay) - self.beam_sin[beam] * (bx - ax)
+                if open_right or open_left:
+                    cover = min(
+                        (beam * self.step - right) / self.beam_width if open_right else WHOLE,
+                        (left - beam * self.step) / self.beam_width if open_left else WHOLE,
+                    )
+                self.hit(beam, area / slant if slant * furthest > area else furthest, cover)
+            right += 2 * M_PI
+            left += 2 * M_PI
+
+    cpdef void measure(self):
+        """Turns true ranges into readings: noise, whole millimetres, the range limit and error codes."""
+        cdef int beam
+        cdef double reading
+        if self.used + self.count > self.noise.shape[0]:
+            self.random.standard_normal(out=self.noise_array)
+            self.used = 0
+        for beam in range(self.count):
+            reading = self.ranges[beam] + self.offset + self.noise_sd * self.noise[self.used + beam]
+            self.ranges[beam] = 0.001 * <int>(1000 * max(reading, 0.001) + 0.5) if reading < self.max_range else CLEAR
+        self.used += self.count
+        while self.countdown <= self.count:
+            self.ranges[self.countdown - 1] = UNKNOWN
+            self.countdown += self.next_dropout()
+        self.countdown -= self.count

@@ -1,0 +1,80 @@
+"""Scenarios: a target, a room, a plant and settings. The built-in ones are the files in `scenarios/`."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from syritta.config import read_toml, updated
+from syritta.world.furniture import Furniture
+from syritta.world.plant import Plant
+from syritta.world.target import PATH_STEP, Target
+from syritta.world.world import World
+from syritta_core.errors import InputError
+from syritta_core.models import RobotModel
+from syritta_core.settings import Settings
+
+BUILT_IN = Path(__file__).parent / "scenarios"
+SUBTYPE = "p3dx-sh"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    target: Target = field(default_factory=Target)
+    room: Furniture = field(default_factory=Furniture)
+    plant: Plant = field(default_factory=Plant)
+    settings: Settings = field(default_factory=Settings)
+
+    def world(self, seed: int, run: int = 0) -> World:
+        """Depends on the seed and the run's number alone, so every controller meets the same runs."""
+        random = np.random.Generator(np.random.SFC64([seed, run]))
+        path = self.target.path(self.settings.time_limit, random)
+        room = self.room.room(path, self.settings.target_radius, random)
+        return World(
+            self.settings, self.plant, RobotModel(SUBTYPE, self.settings), path, PATH_STEP, room, random
+        )
+
+    def changed(self, tables: dict[str, object]) -> "Scenario":
+        """With the values of a scenario file's tables."""
+        if unknown := tables.keys() - {"target", "room", "plant", "settings"}:
+            raise InputError(
+                f"a scenario has base, [target], [room], [plant] and [settings], not {min(unknown)!r}"
+            )
+        settings = tables.get("settings", {})
+        if not isinstance(settings, dict):
+            raise InputError("settings must be a table, written [settings]")
+        return replace(
+            self,
+            target=updated(self.target, tables.get("target", {}), "target"),
+            room=updated(self.room, tables.get("room", {}), "room"),
+            plant=updated(self.plant, tables.get("plant", {}), "plant"),
+            settings=self.settings.replace(**settings),
+        )
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def load_scenario(name: str | Path) -> Scenario:
+    """A built-in's name or a file. A file starts from the built-in that its `base` names, or from `paper`."""
+    built_in = str(name).lower() in built_in_names()
+    path = BUILT_IN / f"{str(name).lower()}.toml" if built_in else Path(name)
+    if not path.exists():
+        raise InputError(
+            f"the scenario {str(name)!r} is neither a file nor one of {', '.join(built_in_names())}"
+        )
+    tables = read_toml(path)
+    try:
+        base = tables.pop("base", None if built_in else "paper")
+        if base is not None and str(base).lower() not in built_in_names():
+            raise InputError(f"base must be one of {', '.join(built_in_names())}, not {base!r}")
+        scenario = (load_scenario(base) if base else Scenario("")).changed(tables)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if scenario.target.track:
+        scenario = replace(
+            scenario, target=replace(scenario.target, track=str(path.parent / scenario.target.track))
+        )
+    return replace(scenario, name=path.stem)

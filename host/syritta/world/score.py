@@ -1,0 +1,49 @@
+"""The score of a run and of a batch, from true positions."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass
+class Score:
+    arrived: bool
+    time_s: float  # from the target's first motion to arrival; NaN without arrival
+    errors_deg: NDArray[np.float64]  # signed, every 0.3 s
+    clearance_m: float  # the smallest gap to the target's body
+    obstacle_clearance_m: float  # to anything else, if under a metre
+    moving_contact: bool  # it touched something while its wheels turned
+
+    @property
+    def peak_error_deg(self) -> float:
+        return float(np.abs(self.errors_deg).max()) if len(self.errors_deg) else math.nan
+
+    def as_dict(self) -> dict[str, float | bool]:
+        return {
+            "arrived": self.arrived,
+            "median_error_deg": _percentile(np.abs(self.errors_deg), 50),
+            "peak_error_deg": self.peak_error_deg,
+            "time_s": self.time_s,
+            "clearance_m": self.clearance_m,
+        }
+
+
+def _percentile(values: Sequence[float] | NDArray[np.float64], percent: float) -> float:
+    finite = np.asarray(values)[np.isfinite(values)]
+    return float(np.percentile(finite, percent)) if len(finite) else math.nan
+
+
+def summarise(scores: Sequence[Score]) -> dict[str, float]:
+    """Errors pool every run, failed ones too; the time is that of the runs that arrived."""
+    return {
+        "runs": len(scores),
+        "arrived": sum(score.arrived for score in scores) / len(scores),
+        "median_error_deg": _percentile(np.abs(np.concatenate([score.errors_deg for score in scores])), 50),
+        "peak_error_p95_deg": _percentile([score.peak_error_deg for score in scores], 95),
+        "median_time_s": _percentile([score.time_s for score in scores], 50),
+        "min_clearance_m": min(score.clearance_m for score in scores),
+        "contacts": sum(min(score.clearance_m, score.obstacle_clearance_m) <= 0 for score in scores),
+    }

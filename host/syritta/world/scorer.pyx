@@ -1,0 +1,41 @@
+"""Samples a run's error and notices its end, from positions in the frame of the shadower's start."""
+
+from libc.math cimport M_PI, NAN, isnan
+
+from syritta_core cimport geometry
+
+from syritta_core.constants import TICK
+
+cdef double SAMPLE_PERIOD = TICK
+cdef double DEPARTURE = 0.02
+
+
+cdef class Scorer:
+    def __init__(self, settings, double target_x, double target_y):
+        self.mission = Mission(settings)
+        self.mission.begin(target_x, target_y)
+        self.time_limit = settings.time_limit
+        self.arrival_time = self.next_sample = NAN
+        self.errors = []
+
+    cpdef void observe(self, double seconds, double x, double y, double target_x, double target_y):
+        """`seconds` counts from the target's first motion. Errors, in degrees, are interpolated between calls."""
+        if self.arrived or self.out_of_time:
+            return
+        self.mission.locate(x, y, target_x, target_y)
+        cdef double elapsed = max(seconds - self.last_time, 0.0), error, share
+        if isnan(self.next_sample) and geometry.norm(x, y) >= DEPARTURE:
+            self.next_sample = seconds
+        if not isnan(self.next_sample):
+            error = self.mission.error() * 180 / M_PI
+            while self.next_sample <= seconds:
+                share = (seconds - self.next_sample) / elapsed if elapsed else 0.0
+                self.errors.append(error + share * (self.last_error - error))
+                self.next_sample += SAMPLE_PERIOD
+            self.last_error = error
+        self.last_time = seconds
+        if seconds > self.time_limit:
+            self.out_of_time = True
+        elif self.mission.is_done(elapsed, 0.0):
+            self.arrived = True
+            self.arrival_time = seconds

@@ -1,0 +1,35 @@
+cimport cython
+
+from syritta.world.caster cimport Box, Caster
+from syritta.world.drive cimport Drive
+from syritta.world.room cimport Room
+from syritta.world.scorer cimport Scorer
+from syritta_core.body cimport Body
+from syritta_core.readings cimport Scan, Status
+
+
+@cython.final
+cdef class World:
+    cdef readonly object settings, plant, model, random
+    cdef readonly Drive shadower, target_drive
+    cdef readonly Room room
+    cdef readonly Scorer scorer
+    cdef readonly long long time, start_time
+    cdef readonly double target_x, target_y, target_heading, target_vx, target_vy, target_turn_rate
+    cdef readonly double target_radius, clearance, obstacle_clearance
+    cdef readonly bint moving_contact
+    cdef public bint target_visible
+    cdef readonly list trace
+    cdef long long next_trace
+    cdef const double[:, ::1] path
+    cdef double path_step, target_length, target_width, laser_x, laser_y, laser_yaw
+    cdef bint upside_down
+    cdef Body body
+    cdef Caster caster
+
+    cpdef void release(self, long long time, long long wait=*)
+    cpdef void advance(self, long long time)
+    cpdef void status(self, Status status)
+    cpdef void scan(self, Scan scan)
+    cdef void step(self, long long time)
+    cdef void move_target(self, double seconds, double elapsed)

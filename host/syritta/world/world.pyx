@@ -1,0 +1,157 @@
+# cython: cdivision=True
+"""One run's truth: the shadower, the target and the room, moved by a clock that is passed in."""
+
+import numpy as np
+
+from libc.math cimport M_PI
+
+from syritta.world.room cimport box_gap
+
+from syritta.world.score import Score
+from syritta_core.models import DX
+
+cdef long long LONGEST_STEP = 20_000
+cdef long long TRACE_PERIOD = 100_000
+cdef long long NEVER = 1LL << 60
+# A corner's gap to a wall is never negative, and a step moves it less than this.
+cdef double TOUCH = 0.004
+
+
+cdef class World:
+    """`path` holds the target's x, y and heading every `path_step` seconds from its first motion."""
+
+    def __init__(self, settings, plant, model, path, double path_step, Room room, random):
+        self.settings, self.plant, self.model, self.random, self.room = settings, plant, model, random, room
+        self.path, self.path_step = path, path_step
+        self.shadower = Drive(settings, plant, random)
+        self.caster = Caster(plant, random)
+        self.body = Body(model)
+        self.laser_x, self.laser_y = model.laser_x, model.laser_y
+        self.laser_yaw = settings.laser_yaw_deg * M_PI / 180
+        self.upside_down = settings.laser_upside_down
+        self.target_radius = settings.target_radius
+        if settings.target_shape == "box":
+            self.target_length, self.target_width = settings.target_length, settings.target_width
+        elif settings.target_shape == "pioneer":
+            self.target_length, self.target_width = DX[0] + DX[1], 2 * DX[2]
+        self.target_x, self.target_y, self.target_heading = self.path[0, 0], self.path[0, 1], self.path[0, 2]
+        self.target_visible = True
+        self.scorer = Scorer(settings, self.target_x, self.target_y)
+        self.start_time = self.next_trace = NEVER
+        self.clearance = 1e9
+        self.obstacle_clearance = 1.0
+
+    def record(self):
+        """Keeps `trace`: seconds, x, y, heading, target x and target y, every 0.1 s."""
+        self.trace = []
+        self.next_trace = self.time
+
+    def drive_target(self):
+        """Makes the target a second Pioneer, and gives its wheels. Its first motion starts the clock."""
+        self.target_drive = Drive(self.settings, self.plant, self.random)
+        self.target_drive.place(self.target_x, self.target_y, self.target_heading, 0.0, 0.0)
+        return self.target_drive
+
+    def add_circle(self, x, y, radius, vx=0.0, vy=0.0):
+        """Something that is at (x, y) now. Gives its number, for `move_circle`."""
+        index = self.room.add_circle(x, y, radius)
+        self.move_circle(index, x, y, radius, vx, vy)
+        return index
+
+    def move_circle(self, index, x, y, radius, vx=0.0, vy=0.0):
+        self.room.replace_circle(index, x - vx * self.time / 1e6, y - vy * self.time / 1e6, radius, vx, vy)
+
+    cpdef void release(self, long long time, long long wait=1_500_000):
+        """Both devices are streaming: the target sets off after the wait."""
+        if self.start_time == NEVER and self.target_drive is None:
+            self.start_time = time + wait
+
+    cpdef void advance(self, long long time):
+        while self.time < time:
+            self.step(min(time, self.time + LONGEST_STEP))
+
+    cdef void step(self, long long time):
+        cdef Drive shadower = self.shadower
+        cdef double elapsed = 1e-6 * (time - self.time), gap, room_gap
+        self.time = time
+        shadower.advance(elapsed)
+        self.move_target(1e-6 * (time - self.start_time), elapsed)
+        if time >= self.start_time:
+            self.scorer.observe(1e-6 * (time - self.start_time), shadower.x, shadower.y, self.target_x, self.target_y)
+        self.body.place(shadower.x, shadower.y, shadower.heading)
+        if self.target_length:
+            gap = box_gap(
+                self.body,
+                Box(self.target_x, self.target_y, self.target_heading, self.target_length / 2, self.target_width / 2),
+            ) - TOUCH
+        else:
+            gap = self.body.gap_to(self.target_x, self.target_y) - self.target_radius
+        room_gap = self.room.gap(self.body, 1e-6 * time, max(self.obstacle_clearance, 0.0) + 2 * TOUCH) - TOUCH
+        if min(gap, room_gap) < 0 and (shadower.distance != 0 or shadower.turn != 0):
+            self.moving_contact = True
+        self.obstacle_clearance = min(self.obstacle_clearance, room_gap)
+        self.clearance = min(self.clearance, gap)
+        if time >= self.next_trace:
+            self.trace.append((1e-6 * time, shadower.x, shadower.y, shadower.heading, self.target_x, self.target_y))
+            self.next_trace += TRACE_PERIOD
+
+    cdef void move_target(self, double seconds, double elapsed):
+        cdef Drive drive = self.target_drive
+        cdef Py_ssize_t row
+        cdef double into
+        if drive is not None:
+            drive.advance(elapsed)
+            self.target_x, self.target_y, self.target_heading = drive.x, drive.y, drive.heading
+            if self.start_time == NEVER and drive.distance != 0:
+                self.start_time = self.time
+        elif self.scorer.arrived or not 0 <= seconds < self.path_step * (self.path.shape[0] - 1):
+            self.target_vx = self.target_vy = self.target_turn_rate = 0.0
+        else:
+            row = min(<Py_ssize_t>(seconds / self.path_step), self.path.shape[0] - 2)
+            into = seconds - row * self.path_step
+            self.target_vx = (self.path[row + 1, 0] - self.path[row, 0]) / self.path_step
+            self.target_vy = (self.path[row + 1, 1] - self.path[row, 1]) / self.path_step
+            self.target_turn_rate = (self.path[row + 1, 2] - self.path[row, 2]) / self.path_step
+            self.target_x = self.path[row, 0] + into * self.target_vx
+            self.target_y = self.path[row, 1] + into * self.target_vy
+            self.target_heading = self.path[row, 2] + into * self.target_turn_rate
+
+    cpdef void status(self, Status status):
+        """Fills in the time, the odometry and the speeds."""
+        status.time = self.time
+        self.shadower.report(status)
+
+    cpdef void scan(self, Scan scan):
+        """Fills in the time and the ranges. A scan with no beams set gets 181, a degree apart."""
+        cdef Body body = self.body
+        cdef int beam
+        if scan.count == 0:
+            scan.count, scan.first_angle, scan.step = 181, -M_PI / 2, M_PI / 180
+        scan.time = self.time
+        body.place(self.shadower.x, self.shadower.y, self.shadower.heading)
+        self.caster.aim(
+            scan,
+            body.x + body.cos * self.laser_x - body.sin * self.laser_y,
+            body.y + body.sin * self.laser_x + body.cos * self.laser_y,
+            self.shadower.heading + self.laser_yaw,
+        )
+        self.caster.clear()
+        self.room.paint(self.caster, 1e-6 * self.time)
+        if self.target_visible and self.target_length:
+            self.caster.box(self.target_x, self.target_y, self.target_heading, self.target_length, self.target_width)
+        elif self.target_visible:
+            self.caster.circle(self.target_x, self.target_y, self.target_radius)
+        self.caster.measure()
+        if self.upside_down:
+            for beam in range(scan.count // 2):
+                scan.ranges[beam], scan.ranges[scan.count - 1 - beam] = scan.ranges[scan.count - 1 - beam], scan.ranges[beam]
+
+    def score(self):
+        return Score(
+            self.scorer.arrived,
+            self.scorer.arrival_time,
+            np.array(self.scorer.errors),
+            self.clearance,
+            self.obstacle_clearance,
+            self.moving_contact,
+        )
