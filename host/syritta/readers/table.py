@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Hashable, Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ _UNIT = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """A name without letter case, and with any run of spaces or punctuation as one underscore."""
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")

@@ -1,0 +1,210 @@
+"""The analyses of all the pursuits in some files, as JSON, CSV and a table to read."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from syritta.analysis.pairing import Aligned, Pair
+from syritta.analysis.results import Analysis, Stretch
+from syritta.terminal import json_text
+from syritta_core.errors import InputError
+from syritta_fit.files import replacing
+
+FORMAT_VERSION = 1
+NAME_COLUMNS = ("pursuit", "file", "shadower", "target")
+MOST_INDENTED = 200  # pursuits; indenting takes Python ten times as long
+SUMMARY_HEADER = (
+    *("pursuit", "samples", "verdict", "focal point", "error (°)", "at infinity (°)"),
+    *("range-rate ratio", "best rival", "stretches"),
+)
+STRETCH_HEADER = ("from (s)", "to (s)", "samples", "verdict", "focal point", "error (°)")
+
+
+@dataclass(frozen=True)
+class Result:
+    pair: Pair
+    tracks: Aligned
+    analysis: Analysis
+
+    def names(self) -> dict[str, str]:
+        shadower, target = self.pair.shadower, self.pair.target
+        return dict(
+            zip(NAME_COLUMNS, (shadower.group, str(shadower.path), shadower.name, target.name), strict=True)
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**self.names(), "length_unit": self.pair.shadower.unit, **self.analysis.as_dict()}
+
+
+def titles(results: Sequence[Result]) -> list[str]:
+    """What tells each pursuit from the others."""
+    parts = [
+        (
+            result.pair.shadower.path.name,
+            result.pair.shadower.group,
+            f"{result.pair.shadower.name} → {result.pair.target.name}",
+        )
+        for result in results
+    ]
+    differing = [index for index in range(3) if len({part[index] for part in parts}) > 1] or [1, 2]
+    return [" ".join(filter(None, (part[index] for index in differing))) for part in parts]
+
+
+def counts(results: Iterable[Result]) -> dict[str, int]:
+    return dict(Counter(str(result.analysis.verdict) for result in results).most_common())
+
+
+def as_json(results: Sequence[Result]) -> str:
+    pursuits = [result.as_dict() for result in results]
+    whole = {"format_version": FORMAT_VERSION, "verdicts": counts(results), "pursuits": pursuits}
+    return json_text(whole) if len(results) <= MOST_INDENTED else json.dumps(whole, check_circular=False)
+
+
+def shown(value: float | None, form: str = ".3g") -> str:
+    return "-" if value is None else format(value, form)
+
+
+def shown_point(point: Sequence[float] | None) -> str:
+    return "-" if point is None else "(" + ", ".join(f"{value:.4g}" for value in point) + ")"
+
+
+def summary_row(title: str, found: Analysis) -> list[object]:
+    return [
+        title,
+        found.samples,
+        found.verdict,
+        shown_point(found.focal_point),
+        shown(found.median_error_deg, ".2f"),
+        shown(found.median_infinity_error_deg, ".2f"),
+        shown(found.median_range_rate_ratio, ".2f"),
+        (found.best_rival or "-").replace("_", " "),
+        len(found.stretches),
+    ]
+
+
+def stretch_row(stretch: Stretch) -> list[object]:
+    place, error = shown_point(stretch.focal_point), shown(stretch.median_error_deg, ".2f")
+    return [f"{stretch.start_s:.3f}", f"{stretch.end_s:.3f}", stretch.samples, stretch.verdict, place, error]
+
+
+def details(result: Result) -> list[tuple[str, str]]:
+    """One pursuit in words."""
+    found, unit = result.analysis, result.pair.shadower.unit
+    place = f"{shown_point(found.focal_point)} {unit}" if found.focal_point else "at infinity"
+    if found.focal_region:
+        lengths = " × ".join(f"{length:.2g}" for length in found.focal_region.principal_axes()[0])
+        place += f"; 95 % region with semi-axes {lengths} {unit}"
+    glitches = f", and {found.glitches} left out as glitches" if found.glitches else ""
+    rows = [("verdict", f"{found.verdict}: {found.reason}"), ("samples", f"{found.samples}{glitches}")]
+    if found.start_s is None:
+        return rows
+    rows += [
+        ("focal point" if found.camouflaged else "best-fitting point", place),
+        ("line of sight turns by", f"{shown(found.turn_deg)}°"),
+        (
+            "median error",
+            f"{shown(found.median_error_deg)}°; against infinity {shown(found.median_infinity_error_deg)}°",
+        ),
+        ("range rate / relative speed", shown(found.median_range_rate_ratio)),
+        (
+            "apparent motion",
+            f"{shown(found.median_apparent_motion_deg_s)}°/s; "
+            f"against the point {shown(found.median_relative_motion_deg_s)}°/s",
+        ),
+        ("looming", f"{shown(found.median_looming_per_s)} of its size a second"),
+    ]
+    if found.median_size_deg is not None:
+        rows.append(
+            (
+                "apparent size",
+                f"{shown(found.median_size_deg)}°, growing {shown(found.median_looming_deg_s)}°/s",
+            )
+        )
+    if found.looming_hidden_share is not None:
+        rows.append(("landmark hides looming in", f"{100 * found.looming_hidden_share:.0f} % of samples"))
+    for name, fit in found.rivals.items():
+        text = f"heading error {shown(fit['error_deg'])}°, delay {shown(fit['delay_s'])} s"
+        text += f", lead {shown(fit['lead_deg'])}°" if "lead_deg" in fit else ""
+        text += f", gain {shown(fit['gain'])}" if "gain" in fit else ""
+        rows.append((name.replace("_", " "), text + " (best rival)" * (name == found.best_rival)))
+    return rows
+
+
+def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    cells = {}
+    for name, value in record.items():
+        if isinstance(value, dict):
+            cells.update(_flat(value, "" if name == "rivals" else f"{prefix}{name}_"))
+        elif isinstance(value, list | tuple):
+            cells.update({f"{prefix}{name}_{axis}": item for axis, item in zip("xyz", value, strict=False)})
+        else:
+            cells[prefix + name] = value
+    return cells
+
+
+def _with_point(record: dict[str, Any], result: Result) -> dict[str, Any]:
+    """So that a table has the same columns whatever the verdicts."""
+    return record | {"focal_point": record["focal_point"] or [None] * result.tracks.target.shape[1]}
+
+
+def pursuit_table(results: Iterable[Result]) -> pd.DataFrame:
+    rows = []
+    for result in results:
+        record = _with_point(result.as_dict(), result)
+        region = record.pop("focal_region")
+        record["focal_region_semi_major"] = region and region["semi_axes"][0]
+        record["focal_region_semi_minor"] = region and region["semi_axes"][-1]
+        record["infinity_direction"] = record["infinity_direction"] or ()
+        record["stretches"] = len(record["stretches"])
+        rows.append(_flat(record))
+    return pd.DataFrame(rows)
+
+
+def stretch_table(results: Iterable[Result]) -> pd.DataFrame:
+    rows = [
+        result.names() | _flat(_with_point(vars(stretch), result))
+        for result in results
+        for stretch in result.analysis.stretches
+    ]
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*NAME_COLUMNS, "start_s", "end_s"])
+
+
+def series_table(results: Sequence[Result]) -> pd.DataFrame:
+    kept = [result for result in results if result.analysis.series]
+    names = pd.DataFrame([result.names() for result in kept], columns=list(NAME_COLUMNS))
+    table = names.loc[names.index.repeat([result.analysis.samples for result in kept])]
+    for name in list(kept[0].analysis.series)[1:] if kept else []:
+        table[name] = np.concatenate([result.analysis.series[name] for result in kept])
+    return table
+
+
+def check_destination(path: Path, inputs: Sequence[Path]) -> None:
+    """An existing table is replaced only if this command wrote it: anything else may be a recording."""
+    if not path.exists():
+        return
+    if any(given.exists() and path.samefile(given) for given in inputs):
+        raise InputError(f"{path} is one of the inputs. Choose another name for the results.")
+    if path.suffix.lower() in (".csv", ".json"):
+        with path.open("rb") as file:
+            start = file.read(200)
+        ours = start.startswith(",".join(NAME_COLUMNS).encode()) or b'"verdicts"' in start
+        if start and not ours:
+            raise InputError(f"{path} exists and does not hold results of this command. Choose another name.")
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """A name that a spreadsheet would run as a formula gets an apostrophe before it."""
+    guarded = {
+        name: table[name].map(
+            {text: "'" * text.startswith(tuple("=+-@\t\r")) + text for text in table[name].unique()}
+        )
+        for name in NAME_COLUMNS
+    }
+    with replacing(path) as scratch:
+        table.assign(**guarded).to_csv(scratch, index=False)
