@@ -9,3 +9,6 @@ MAX_BEAMS = 1024
 # What a beam holds in place of a range. Only CLEAR is evidence of free space.
 UNKNOWN = 0.0
 CLEAR = 1000.0
+
+# What a braking path meets, from harmless to worst.
+CLEAR_PATH, NEAR_TARGET, NEAR_OBSTACLE = range(3)

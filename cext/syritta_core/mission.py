@@ -72,7 +72,7 @@ class Mission:
             progress = self.along(self.x - self.focal_x, self.y - self.focal_y) - self.focal_distance
             return progress <= -self.goal_distance - margin
         if self.holds:
-            if self.held > 0.0 or math.fabs(self.distance() - self.goal_distance) <= HOLD_TOLERANCE - margin:
+            if math.fabs(self.distance() - self.goal_distance) <= HOLD_TOLERANCE - margin:
                 self.held += elapsed
             return self.held > self.hold_time
         if self.travels:

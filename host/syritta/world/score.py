@@ -1,7 +1,7 @@
 """The score of a run and of a batch, from true positions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,3 +47,19 @@ def summarise(scores: Sequence[Score]) -> dict[str, float]:
         "min_clearance_m": min(score.clearance_m for score in scores),
         "contacts": sum(min(score.clearance_m, score.obstacle_clearance_m) <= 0 for score in scores),
     }
+
+
+def summary_rows(summary: Mapping[str, float]) -> list[tuple[str, str]]:
+    """A summary in words, for a table."""
+
+    def shown(key: str, form: str) -> str:
+        return form.format(summary[key]) if math.isfinite(summary[key]) else "-"
+
+    return [
+        ("Runs", shown("runs", "{}")),
+        ("Arrived", shown("arrived", "{:.1%}")),
+        ("Median error", shown("median_error_deg", "{:.3f}°")),
+        ("Peak error, 95th percentile", shown("peak_error_p95_deg", "{:.2f}°")),
+        ("Median time", shown("median_time_s", "{:.2f} s")),
+        ("Smallest clearance", shown("min_clearance_m", "{:.3f} m")),
+    ]

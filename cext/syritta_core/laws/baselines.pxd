@@ -1,0 +1,13 @@
+cimport cython
+from libc cimport math
+
+from syritta_core cimport geometry
+from syritta_core.laws.law cimport Law
+from syritta_core.situation cimport Situation
+
+
+cdef class Chase(Law):
+    cdef bint leads
+
+    @cython.locals(angle=double, direction=double, crossing=double, drift=double)
+    cpdef void steer(self, Situation situation)

@@ -1,0 +1,29 @@
+cimport cython
+from libc cimport math
+
+from syritta_core cimport geometry
+from syritta_core.laws.law cimport Law
+from syritta_core.mission cimport Mission
+from syritta_core.situation cimport Situation
+
+cdef int HEADING, LINE_RATE, SIDE_ACCELERATION, SIDE_SPEED
+cdef double OFFSET_GAIN, GAP_GAIN, STEEPEST_SINE, STEEPEST_TANGENT, HASTE, CRAWL
+
+
+cdef class Feedback(Law):
+    cdef double gear, outward
+
+    @cython.locals(
+        period=double, heading=double, line_rate=double, sideways=double, wanted_outward=double, wanted=double,
+        speed=double, side_acceleration=double, next_wanted=double, reach=double, mean_turn_rate=double,
+        sine=double,
+    )
+    cpdef void steer(self, Situation situation)
+
+    @cython.locals(
+        mission=Mission, outward=double, x=double, y=double, sweep=double, aside=double, remaining=double
+    )
+    cdef double _wanted_outward(self, Situation situation, double sideways)
+
+    @cython.locals(most=double, size=double)
+    cdef double _heading_for(self, double sideways, double outward)

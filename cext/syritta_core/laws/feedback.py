@@ -1,0 +1,86 @@
+"""The closed-form law, for every behaviour. docs/controllers.md derives it."""
+
+import math
+
+from syritta_core import geometry
+from syritta_core.laws.law import Law
+from syritta_core.settings import Settings
+from syritta_core.signals import HEADING, LINE_RATE, SIDE_ACCELERATION, SIDE_SPEED
+from syritta_core.situation import Situation
+
+OFFSET_GAIN = 1.3  # 1/s
+GAP_GAIN = 0.8  # 1/s, when holding a distance
+# The steepest heading from the line. Steeper, and the target would near the edge of the laser's view.
+STEEPEST_SINE = 0.92
+STEEPEST_TANGENT = STEEPEST_SINE / math.sqrt(1.0 - STEEPEST_SINE * STEEPEST_SINE)
+# How much a shortfall in speed counts beside an error in sideways speed.
+HASTE = 0.05
+# Slower than this, a heading says little, and the robot just faces along the line.
+CRAWL = 0.02
+
+
+class Feedback(Law):
+    def __init__(self, settings: Settings) -> None:
+        Law.__init__(self, settings)
+        self.gear = -1.0 if settings.behaviour == "retreat" else 1.0
+        self.outward = 0.0
+
+    def steer(self, situation: Situation) -> None:
+        period = situation.period
+        heading = situation.signals[HEADING]
+        line_rate = situation.signals[LINE_RATE]
+        sideways = situation.signals[SIDE_SPEED] - OFFSET_GAIN * situation.mission.offset
+        wanted_outward = self._wanted_outward(situation, sideways)
+
+        wanted = self._heading_for(sideways, wanted_outward)
+        speed = self.gear * min(geometry.norm(sideways, self.outward), self.max_speed)
+        side_acceleration = situation.signals[SIDE_ACCELERATION] + self.outward * line_rate
+        sideways += side_acceleration * period
+        next_wanted = self._heading_for(sideways, wanted_outward)
+        self.turn_by(situation, wanted - heading, line_rate + (next_wanted - wanted) / period)
+        if situation.turn_step > 0.0:
+            self.turn_rate = situation.turn_step * math.floor(self.turn_rate / situation.turn_step + 0.5)
+
+        # With the turn rate fixed, the speed is the one that best gives the sideways speed at the tick's end.
+        reach = situation.robot.turn_acceleration * period
+        mean_turn_rate = geometry.clamp(
+            self.turn_rate, situation.robot.turn_rate - 0.5 * reach, situation.robot.turn_rate + 0.5 * reach
+        )
+        sine = math.sin(geometry.clamp(heading + (mean_turn_rate - line_rate) * period, -1.5, 1.5))
+        sideways = speed * math.sin(next_wanted)
+        self.speed = self.gear * max(
+            self.gear * (sideways * sine + HASTE * speed) / (sine * sine + HASTE), 0.0
+        )
+
+    def _wanted_outward(self, situation: Situation, sideways: float) -> float:
+        """The speed along the line that the behaviour asks for. Changes gear if it must."""
+        mission = situation.mission
+        if mission.holds:
+            outward = mission.along(situation.target_vx, situation.target_vy)
+            outward += GAP_GAIN * (mission.gap - mission.goal_distance)
+        elif mission.travels:
+            # Reach the destination's level just as the line sweeps over it.
+            x = mission.destination_x - situation.target_x
+            y = mission.destination_y - situation.target_y
+            sweep = mission.across(situation.target_vx, situation.target_vy)
+            sweep += mission.along(x, y) * situation.signals[LINE_RATE]
+            aside = mission.across(x, y)
+            remaining = mission.gap + mission.along(x, y)
+            if math.fabs(aside) < 0.05:
+                outward = remaining / situation.period
+            else:
+                outward = remaining * max(sweep / aside, 0.0)
+        else:
+            return self.gear * self.max_speed
+        # A change of gear swings the heading across the line, which shows unless the line is slow.
+        if self.gear * outward < -CRAWL - math.fabs(sideways) and (situation.may_reverse or self.gear < 0.0):
+            self.gear = -self.gear
+        return outward
+
+    def _heading_for(self, sideways: float, outward: float) -> float:
+        """From the line. Staying on it comes first; `self.outward` is left at what remains for progress."""
+        sideways = geometry.clamp(sideways, -STEEPEST_SINE * self.max_speed, STEEPEST_SINE * self.max_speed)
+        most = math.sqrt(self.max_speed * self.max_speed - sideways * sideways)
+        size = geometry.clamp(self.gear * outward, math.fabs(sideways) / STEEPEST_TANGENT, most)
+        self.outward = self.gear * size
+        return math.atan2(self.gear * sideways, max(size, CRAWL))

@@ -1,0 +1,48 @@
+"""Any polynomial model as a law."""
+
+from array import array
+
+from syritta_core import geometry
+from syritta_core.constants import TICK
+from syritta_core.errors import InputError
+from syritta_core.laws.law import Law
+from syritta_core.polynomial import Polynomial
+from syritta_core.settings import Settings
+from syritta_core.signals import NAMES
+from syritta_core.situation import Situation
+
+
+class Fitted(Law):
+    """A polynomial does not extrapolate: each input is clamped to the range that it was trained on."""
+
+    def __init__(self, settings: Settings, table: Polynomial) -> None:
+        Law.__init__(self, settings)
+        if sorted(table.output_names) != ["speed", "turn_rate"]:
+            found = ", ".join(table.output_names)
+            raise InputError(f"a controller's outputs are speed and turn_rate, but this model's are {found}")
+        for name in table.input_names:
+            if name not in NAMES:
+                raise InputError(
+                    f"the robot has no signal {name!r} to give the model. It has: {', '.join(NAMES)}"
+                )
+        period = table.sample_period
+        if period is not None and abs(period - TICK) > 1e-4:
+            raise InputError(
+                f"the model was fitted at a period of {period} s, but the robot ticks every {TICK} s"
+            )
+        table.reset()
+        self.table = table
+        self.sources = array("i", [NAMES.index(name) for name in table.input_names] or [0])
+        self.speed_output = table.output_names.index("speed")
+
+    def steer(self, situation: Situation) -> None:
+        table = self.table
+        self.clamped = None
+        for index in range(table.input_count):
+            value = situation.signals[self.sources[index]]
+            table.inputs[index] = geometry.clamp(value, table.low[index], table.high[index])
+            if table.inputs[index] != value:
+                self.clamped = table.input_names[index]
+        table.step()
+        self.speed = table.outputs[self.speed_output]
+        self.turn_rate = table.outputs[1 - self.speed_output]

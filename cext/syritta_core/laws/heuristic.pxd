@@ -1,0 +1,30 @@
+cimport cython
+from libc cimport math
+
+from syritta_core cimport geometry
+from syritta_core.laws.law cimport Law
+from syritta_core.motion cimport Motion
+from syritta_core.situation cimport Situation
+
+cdef int SPEEDS, TURN_RATES
+cdef double TURN_LIMIT, FINEST_SHARE
+
+
+cdef class Heuristic(Law):
+    cdef bint refines
+    cdef public double[::1] weights
+    cdef double[::1] costs, totals
+    cdef double lowest, speed_step
+
+    @cython.locals(span=double, turn_step=double, column=int, best=int)
+    cpdef void steer(self, Situation situation)
+
+    @cython.locals(
+        robot=Motion, period=double, target_x=double, target_y=double, line_x=double, line_y=double,
+        length=double, turn=double, chord=double, step_x=double, step_y=double, facing_x=double,
+        facing_y=double, cells=int, row=int, cell=int, speed=double, x=double, y=double, distance=double,
+    )
+    cdef void _cost_arcs(self, Situation situation, int column, double turn_rate)
+
+    @cython.locals(cells=int, cell=int, term=int, first=int, best=int, least=double, most=double, scale=double)
+    cdef int _cheapest(self)

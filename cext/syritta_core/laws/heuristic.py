@@ -1,0 +1,95 @@
+"""The paper's search over speeds and turn rates (section 2.1)."""
+
+import math
+from array import array
+
+from syritta_core import geometry
+from syritta_core.laws.law import Law
+from syritta_core.settings import Settings
+from syritta_core.situation import Situation
+
+# The paper gives none of these.
+SPEEDS = 15
+TURN_RATES = 41
+LOWEST_SPEED = 0.05
+TURN_LIMIT = 1.0
+WEIGHTS = (0.8, 0.1, 0.1)  # camouflage (eq. 6), distance (eq. 7), heading
+FINEST_SHARE = 0.3  # of the full span of turn rates
+
+
+class Heuristic(Law):
+    """With `refines`, the grid of turn rates tightens as the target nears: the paper's own proposal."""
+
+    def __init__(self, settings: Settings, refines: bool) -> None:
+        Law.__init__(self, settings)
+        self.refines = refines
+        self.weights = array("d", WEIGHTS)
+        self.costs = array("d", bytes(8 * 3 * SPEEDS * TURN_RATES))
+        self.totals = array("d", bytes(8 * SPEEDS * TURN_RATES))
+        self.lowest = min(LOWEST_SPEED, self.max_speed)
+        self.speed_step = (self.max_speed - self.lowest) / (SPEEDS - 1)
+
+    def steer(self, situation: Situation) -> None:
+        span = min(TURN_LIMIT, self.max_turn_rate)
+        if self.refines:
+            span *= geometry.clamp(situation.mission.distance() / situation.first_distance, FINEST_SHARE, 1.0)
+        turn_step = 2.0 * span / (TURN_RATES - 1)
+        for column in range(TURN_RATES):
+            self._cost_arcs(situation, column, -span + column * turn_step)
+        best = self._cheapest()
+        self.speed = self.lowest + self.speed_step * (best % SPEEDS)
+        self.turn_rate = -span + turn_step * (best // SPEEDS)
+
+    def _cost_arcs(self, situation: Situation, column: int, turn_rate: float) -> None:
+        """The three terms, at the end of the tick, for each speed at one turn rate."""
+        robot = situation.robot
+        period = situation.period
+        target_x = situation.target_x + situation.target_vx * period
+        target_y = situation.target_y + situation.target_vy * period
+        line_x = situation.mission.line_x
+        line_y = situation.mission.line_y
+        if not situation.mission.focal_at_infinity:
+            line_x = target_x - situation.mission.focal_x
+            line_y = target_y - situation.mission.focal_y
+        length = max(geometry.norm(line_x, line_y), 1e-9)
+        line_x /= length
+        line_y /= length
+
+        turn = turn_rate * period
+        chord = period * geometry.chord(turn)
+        step_x = chord * math.cos(robot.heading + 0.5 * turn)
+        step_y = chord * math.sin(robot.heading + 0.5 * turn)
+        facing_x = math.cos(robot.heading + turn)
+        facing_y = math.sin(robot.heading + turn)
+        cells = SPEEDS * TURN_RATES
+        for row in range(SPEEDS):
+            speed = self.lowest + self.speed_step * row
+            x = target_x - robot.x - speed * step_x
+            y = target_y - robot.y - speed * step_y
+            distance = math.sqrt(x * x + y * y) + 1e-12
+            cell = column * SPEEDS + row
+            self.costs[cell] = 1.0 - (x * line_x + y * line_y) / distance
+            self.costs[cells + cell] = distance  # the paper's division by the first distance cancels below
+            self.costs[2 * cells + cell] = 1.0 - (x * facing_x + y * facing_y) / distance
+
+    def _cheapest(self) -> int:
+        """Scales each term to run from 0 to 1 over the grid, weights it, and finds the least sum."""
+        cells = SPEEDS * TURN_RATES
+        for cell in range(cells):
+            self.totals[cell] = 0.0
+        for term in range(3):
+            first = term * cells
+            least = most = self.costs[first]
+            for cell in range(cells):
+                least = min(least, self.costs[first + cell])
+                most = max(most, self.costs[first + cell])
+            scale = self.weights[term] / (most - least) if most > least else 0.0
+            for cell in range(cells):
+                self.totals[cell] += scale * (self.costs[first + cell] - least)
+        best = 0
+        least = self.totals[0]
+        for cell in range(cells):
+            if self.totals[cell] < least:
+                best = cell
+                least = self.totals[cell]
+        return best

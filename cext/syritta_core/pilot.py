@@ -1,0 +1,204 @@
+"""Readings in, wheel commands out: perception, a law and the guard. The robot, batches and replay all run this."""
+
+import math
+
+from syritta_core import outcomes
+from syritta_core.constants import DEGREE, MAX_BEAMS
+from syritta_core.errors import InputError
+from syritta_core.guard.guard import Guard
+from syritta_core.laws.law import Law
+from syritta_core.models import RobotModel
+from syritta_core.outcomes import ARRIVED, RUNNING
+from syritta_core.perception import Perception
+from syritta_core.tracking.states import AMBIGUOUS, LOCKED
+from syritta_core.readings import Scan, Status
+from syritta_core.settings import Settings
+from syritta_core.signals import NAMES
+from syritta_core.situation import Situation
+
+WIRE_TIME = 5_000  # between the arrivals of the speed and the turn rate
+# The run goes this far past its end, so that an estimate's error cannot leave it short.
+END_MARGIN = 0.03
+
+
+class Pilot:
+    """After each call, `speed_mm` and `turn_deg` are what the wheels should have."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        model: RobotModel,
+        law: Law,
+        may_reverse: bool = False,
+        max_beams: int = MAX_BEAMS,
+    ) -> None:
+        if settings.behaviour == "retreat" and not may_reverse:
+            raise InputError(
+                "a retreat needs reversing, where the laser cannot see: it runs only in `syritta simulate`"
+            )
+        self.law = law
+        self.perception = Perception(settings, model, max_beams)
+        self.guard = Guard(settings, model, may_reverse)
+        self.situation = Situation(settings)
+        self.situation.may_reverse = may_reverse
+        self.approaches = settings.behaviour == "approach"
+        self.lead = int(settings.command_delay * 1e6) + WIRE_TIME
+        self.outcome = RUNNING
+        self.speed_mm = self.turn_deg = self.old_speed_mm = self.old_turn_deg = 0
+        self.change_time = self.checked_time = 0
+        self.at_rest = True
+        self.locked = self.steered = False
+
+    def on_status(self, status: Status, now: int) -> None:
+        self.at_rest = math.fabs(status.speed) < 0.005 and math.fabs(status.turn_rate) < DEGREE
+        self.guard.on_status(status)
+        self.perception.on_status(status)
+        self.watch(now)
+
+    def on_scan(self, scan: Scan, now: int) -> None:
+        if self.guard.reported:
+            self.perception.on_scan(scan)
+            self.guard.on_scan(scan.time, self.perception.blind_ahead)
+            self.guard.braking.see(self.perception)
+        self.watch(now)
+
+    def watch(self, now: int) -> None:
+        """Lets time pass. Call it at least every 50 ms."""
+        self._foresee(now)
+        self._command(now)
+
+    def tick(self, now: int) -> None:
+        self._foresee(now)
+        self._steer(now)
+        self._command(now)
+
+    def halt(self, outcome: int) -> None:
+        self.guard.halt(outcome)
+        self._publish(self.checked_time)
+
+    def act_on_truth(self, now: int, steer: bool) -> None:
+        """For the ideal plant, which has no laser: the caller has written the truth into `situation`."""
+        situation = self.situation
+        self.locked = True
+        self.guard.check_clock(now, False, now)
+        self.guard.braking.see_target(
+            situation.target_x, situation.target_y, situation.target_vx, situation.target_vy, 0.0, 0.0
+        )
+        self._check_end(now, 0.0)
+        if steer:
+            self._steer(now)
+        self._command(now)
+
+    def _foresee(self, now: int) -> None:
+        """Carries the newest estimates forward to when a command sent now would act."""
+        eyes = self.perception
+        situation = self.situation
+        self.guard.check_clock(now, self.law.needs_target, eyes.target_time)
+        if self.guard.outcome != RUNNING or not self.guard.reported:
+            return
+        robot = situation.robot
+        robot.place(eyes.x, eyes.y, eyes.heading, eyes.speed, eyes.turn_rate)
+        time = eyes.pose_time
+        if self.change_time > time:
+            robot.command(0.001 * self.old_speed_mm, DEGREE * self.old_turn_deg)
+            robot.advance(1e-6 * (self.change_time - time))
+            time = self.change_time
+        robot.command(0.001 * self.speed_mm, DEGREE * self.turn_deg)
+        robot.advance(max(1e-6 * (now + self.lead - time), 0.0))
+
+        if not self.guard.driving:
+            self.locked = eyes.state == LOCKED
+            if self.locked:
+                situation.mission.begin(eyes.target_start_x, eyes.target_start_y)
+        if self.locked:
+            age = 1e-6 * (now + self.lead - eyes.target_time)
+            situation.place_target(
+                eyes.target_x, eyes.target_y, eyes.target_vx, eyes.target_vy, eyes.target_turn_rate, age
+            )
+            situation.sight(
+                eyes.target_time,
+                eyes.scan_x,
+                eyes.scan_y,
+                math.atan2(eyes.target_y - eyes.scan_y, eyes.target_x - eyes.scan_x),
+            )
+            self.guard.braking.see_target(
+                eyes.target_x, eyes.target_y, eyes.target_vx, eyes.target_vy, eyes.target_reach, age
+            )
+            self._check_end(now, END_MARGIN)
+
+    def _check_end(self, now: int, margin: float) -> None:
+        elapsed = 1e-6 * (now - self.checked_time) if self.guard.driving else 0.0
+        # A large target can stop the robot before the centres are near enough. That is arrival too.
+        if self.situation.mission.is_done(elapsed, margin) or (
+            self.approaches
+            and self.guard.speed == 0.0
+            and self.guard.braking.touches_margin(self.situation.robot)
+        ):
+            self.guard.halt(ARRIVED)
+
+    def _steer(self, now: int) -> None:
+        law = self.law
+        self.steered = self.guard.outcome == RUNNING and (
+            self.locked if law.needs_target else self.guard.reported
+        )
+        if self.steered:
+            self.situation.derive()
+            law.steer(self.situation)
+            self.guard.on_command(now, law.speed, law.turn_rate, law.clamped is not None)
+            if law.finished:
+                self.guard.halt(ARRIVED)
+
+    def _command(self, now: int) -> None:
+        self.guard.limit(self.situation.robot)
+        self._publish(now)
+
+    def _publish(self, now: int) -> None:
+        guard = self.guard
+        self.checked_time = now
+        self.outcome = guard.outcome
+        if guard.speed_mm != self.speed_mm or guard.turn_deg != self.turn_deg:
+            self.old_speed_mm = self.speed_mm
+            self.old_turn_deg = self.turn_deg
+            self.change_time = now + self.lead
+            self.speed_mm = guard.speed_mm
+            self.turn_deg = guard.turn_deg
+
+    def remark(self) -> str:
+        """What it is doing, in words for the operator."""
+        if self.outcome != RUNNING:
+            return outcomes.message(self.outcome)
+        if self.guard.driving:
+            if self.law.clamped is not None:
+                return f"driving, with {self.law.clamped} clamped to the range that the model was trained on"
+            return "driving"
+        if self.perception.state == AMBIGUOUS:
+            return (
+                f"waiting: {self.perception.candidates} things could be the target; choose with --target X,Y"
+            )
+        return "waiting for a moving target"
+
+    def decision(self) -> "dict[str, object]":
+        """The last tick, for the log. Poses are estimates, in the frame of the start, for `time`."""
+        situation = self.situation
+        robot = situation.robot
+        decision: "dict[str, object]" = {
+            "outcome": outcomes.name(self.outcome),
+            "speed_mm": self.speed_mm,
+            "turn_deg": self.turn_deg,
+            "time": self.checked_time + self.lead,
+            "pose": [robot.x, robot.y, robot.heading],
+        }
+        if self.locked:
+            decision["target"] = [
+                situation.target_x,
+                situation.target_y,
+                situation.target_vx,
+                situation.target_vy,
+            ]
+        if self.steered:
+            decision["wanted"] = [self.guard.wanted_speed, self.guard.wanted_turn_rate]
+            if self.law.needs_target:
+                decision["signals"] = {NAMES[index]: situation.signals[index] for index in range(len(NAMES))}
+            if self.law.clamped is not None:
+                decision["clamped"] = self.law.clamped
+        return decision
