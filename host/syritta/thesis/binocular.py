@@ -1,0 +1,95 @@
+"""Chapters 4 and 5: controllers that see the prey and the focal point with two eyes, and respond."""
+
+import numpy as np
+
+from syritta.thesis.flight import fly
+from syritta.thesis.geometry import Array, angles_of
+from syritta.thesis.pupils import Code, Lesson, Pupil
+from syritta.thesis.recipe import Recipe
+from syritta_fit.networks.organising import SelfOrganisingMap
+from syritta_fit.networks.perceptron import Perceptron
+from syritta_fit.networks.storage import Weights
+
+EYE_OFFSET = 1.0  # to each side, in steps; the thesis gives none
+
+MAP_UNITS, MAP_SPREAD, MAP_RATE, AVERAGING_SPREAD = 2000, 0.0005, 0.2, 0.01  # table 4.1
+RATE, MOMENTUM = 0.1, 0.5  # table 5.1
+
+LAYERS = {
+    "10": {"both": (4, 10, 2)},
+    "20": {"both": (4, 20, 2)},
+    "2x10": {"direction": (4, 10, 1), "rotation": (4, 10, 1)},
+}
+BEARING, DISPARITY, DIRECTION, ROTATION = Code(0.02), Code(0.02), Code(1.0), Code(0.02)
+
+
+class Binocular(Pupil):
+    def sight(self, prey: Array) -> Array:
+        """The prey's bearing from each eye, then the focal point's, which is taken from straight behind."""
+        eyes = [self.position + side * EYE_OFFSET * self.frame[1] for side in (1, -1)]
+        return np.concatenate([angles_of(ray, self.frame) for ray in (*(prey - eye for eye in eyes), *eyes)])
+
+
+class LedFlight(Binocular):
+    """Flown by the teacher, as the map is in training."""
+
+    def __init__(self, prey: Array) -> None:
+        super().__init__(prey)
+        self.seen: list[Array] = []
+
+    def advance(self, prey: Array, upcoming: Array) -> None:
+        answer = self.taught(prey)
+        self.seen.append(np.concatenate([self.sight(prey), *answer]))
+        self.act(*answer)
+
+
+def led_lessons(prey: Array) -> tuple[Array, Array]:
+    """Sights and the teacher's answers, a column a step, trial after trial."""
+    flight = LedFlight(prey[:, 0])
+    fly(flight, prey)
+    seen = np.stack(flight.seen, axis=2, dtype=np.float32).reshape(6, -1)
+    return seen[:4], seen[4:]
+
+
+class MapFlight(Binocular):
+    def __init__(self, recipe: Recipe, weights: Weights, prey: Array) -> None:
+        super().__init__(prey)
+        self.map = SelfOrganisingMap(weights["sensory"], weights["motor"])
+        self.recipe = recipe
+
+    def advance(self, prey: Array, upcoming: Array) -> None:
+        answer = self.map.predict(
+            self.sight(prey), self.recipe.units, self.recipe.averaging, AVERAGING_SPREAD
+        )
+        self.act(answer[:1], answer[1:])
+
+
+def coded(sight: Array) -> Array:
+    """Each pair of bearings as its mean and its difference, which is too small for a node to find."""
+    disparity = (sight[1::2] - sight[::2] + np.pi) % (2 * np.pi) - np.pi
+    return np.concatenate([BEARING.sensed(sight[::2] + disparity / 2), DISPARITY.sensed(disparity)])
+
+
+class PerceptronFlight(Binocular):
+    def __init__(self, recipe: Recipe, weights: Weights, prey: Array) -> None:
+        super().__init__(prey)
+        self.networks = {
+            name: Perceptron(sizes, weights[name]) for name, sizes in LAYERS[recipe.hidden].items()
+        }
+        self.continuous = recipe.continuous
+
+    def lesson(self, inputs: Array, prey: Array) -> Lesson:
+        direction, rotation = self.taught(prey)
+        targets = np.concatenate([DIRECTION.target(direction), ROTATION.target(rotation)])
+        parts = targets.reshape(len(self.networks), -1, targets.shape[1])
+        return {name: (inputs, part) for name, part in zip(self.networks, parts, strict=True)}
+
+    def advance(self, prey: Array, upcoming: Array) -> None:
+        inputs = coded(self.sight(prey))
+        outputs = np.concatenate([network.predict(inputs) for network in self.networks.values()])
+        if self.lessons is not None:
+            self.lessons.append(self.lesson(inputs, prey))
+        elif self.continuous:
+            for name, pair in self.lesson(inputs, prey).items():
+                self.networks[name].learn(*pair, RATE, MOMENTUM)
+        self.act(DIRECTION.meant(outputs[:1]), ROTATION.meant(outputs[1:]))

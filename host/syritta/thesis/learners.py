@@ -1,0 +1,91 @@
+"""How each kind of controller learns, a round of trials at a time."""
+
+from abc import ABC, abstractmethod
+from typing import cast
+
+import numpy as np
+from numpy.random import Generator
+
+from syritta.thesis import binocular, three_networks
+from syritta.thesis.flight import fly
+from syritta.thesis.geometry import Array
+from syritta.thesis.models import Model, arena_of, perceptron_layers
+from syritta.thesis.prey import Prey, trials
+from syritta.thesis.pupils import Pupil
+from syritta.thesis.scores import score
+from syritta_fit.networks.organising import SelfOrganisingMap
+from syritta_fit.networks.perceptron import Perceptron
+from syritta_fit.networks.storage import Weights
+
+
+class Learner(ABC):
+    """Changes the model's weights in place, and `moments`, which is whatever else it must remember."""
+
+    trials_a_round: int
+    rounds_a_validation = 10
+
+    def __init__(self, model: Model, prey: Prey) -> None:
+        self.model, self.prey, self.arena = model, prey, arena_of(model.recipe)
+        self.moments: Weights = {}
+        self.round_size = self.trials_a_round * self.arena.steps
+        self.rounds = -(-model.recipe.iterations // self.round_size)
+
+    def trials(self, rng: Generator, count: int) -> Array:
+        return trials(self.prey, rng, self.arena, self.model.recipe.dimensions, count)
+
+    @abstractmethod
+    def learn(self, rng: Generator, number: int) -> None: ...
+
+    def validation_error(self, rng: Generator) -> float:
+        """The mean error in direction, in radians, with the weights held."""
+        errors = score(self.model.launch, self.trials(rng, 300), self.arena, not self.model.recipe.binocular)
+        return float(errors.direction.mean())
+
+
+class MapLearner(Learner):
+    """Section 4.3: the teacher flies. The first trials fill the map, and the rest adapt it."""
+
+    trials_a_round = 200
+
+    def learn(self, rng: Generator, number: int) -> None:
+        table = SelfOrganisingMap(self.model.weights["sensory"], self.model.weights["motor"])
+        sights, answers = binocular.led_lessons(self.trials(rng, self.trials_a_round))
+        if number == 0:
+            table.sensory[:], table.motor[:] = (part[:, : binocular.MAP_UNITS] for part in (sights, answers))
+        table.learn(sights, answers, binocular.MAP_SPREAD, binocular.MAP_RATE)
+
+
+class PerceptronLearner(Learner):
+    """Section 5.1.2: the controller flies, and learns at each step what it should have done.
+
+    A round's trials are flown side by side, and their steps are then presented one by one in random order.
+    """
+
+    trials_a_round = 400
+
+    def __init__(self, model: Model, prey: Prey) -> None:
+        super().__init__(model, prey)
+        recipe = model.recipe
+        self.moments = {name: np.zeros_like(weights) for name, weights in model.weights.items()}
+        self.networks = {
+            name: Perceptron(sizes, model.weights[name], self.moments[name])
+            for name, sizes in perceptron_layers(recipe).items()
+        }
+        self.rate, self.momentum = (
+            (binocular.RATE, binocular.MOMENTUM)
+            if recipe.binocular
+            else three_networks.RATE_AND_MOMENTUM[recipe.dimensions]
+        )
+        self.rate *= min(1, 10 / recipe.batch)  # a batch's changes add up, and would overshoot
+
+    def learn(self, rng: Generator, number: int) -> None:
+        prey = self.trials(rng, self.trials_a_round)
+        flight = cast(Pupil, self.model.launch(prey[:, 0]))
+        flight.lessons = []
+        fly(flight, prey)
+        order = rng.permutation(self.round_size)
+        for name, network in self.networks.items():
+            inputs, targets = (
+                np.hstack([lesson[name][part] for lesson in flight.lessons]) for part in (0, 1)
+            )
+            network.learn(inputs, targets, self.rate, self.momentum, order, self.model.recipe.batch)

@@ -1,0 +1,71 @@
+"""All that decides how a network is trained. A network's file holds its recipe."""
+
+import shlex
+from dataclasses import dataclass, fields
+from typing import Any, Literal, get_args
+
+from syritta_core.errors import InputError
+
+Kind = Literal["network", "map", "perceptron", "three-networks"]
+PreyName = Literal["mixed", "arcs", "stochastic", "darting"]
+Hidden = Literal["10", "20", "2x10"]
+Averaging = Literal["linear", "gaussian", "normalised"]
+
+DEFAULT_ITERATIONS = {"network": 10**8, "map": 10**6, "perceptron": 2 * 10**7, "three-networks": 3 * 10**7}
+MAX_ITERATIONS = 10**11
+CHOICES = {"kind": Kind, "prey": PreyName, "hidden": Hidden, "averaging": Averaging}
+RANGES = {"dimensions": (2, 3), "iterations": (1, MAX_ITERATIONS), "units": (1, 100), "batch": (1, 10**4)}
+ONLY_FOR = {
+    "hidden": ("perceptron",),
+    "continuous": ("perceptron",),
+    "batch": ("perceptron", "three-networks"),
+    "image_motion": ("three-networks",),
+    "averaging": ("map",),
+    "units": ("map",),
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    kind: Kind = "network"
+    prey: PreyName = "arcs"
+    dimensions: int = 2
+    iterations: int = 1  # steps flown and learnt from
+    seed: int = 0
+    hidden: Hidden = "2x10"
+    continuous: bool = False
+    batch: int = 1
+    image_motion: bool = True
+    averaging: Averaging = "linear"
+    units: int = 3
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            name, value = field.name, getattr(self, field.name)
+            if type(value) is not type(field.default):
+                raise InputError(f"{name} cannot be {value!r}")
+            if name in CHOICES and value not in get_args(CHOICES[name]):
+                raise InputError(f"{name} is {value!r}; choose from {', '.join(get_args(CHOICES[name]))}")
+            if name in RANGES and not RANGES[name][0] <= value <= RANGES[name][1]:
+                raise InputError(f"{name} is {value}; it must be from {RANGES[name][0]} to {RANGES[name][1]}")
+            if value != field.default and self.kind not in ONLY_FOR.get(name, (self.kind,)):
+                raise InputError(f"{name.replace('_', ' ')} applies only to: {', '.join(ONLY_FOR[name])}")
+        if self.binocular and self.dimensions == 3:
+            raise InputError(f"the {self.kind} has two eyes in a plane, so it flies in two dimensions only")
+        if self.prey == "mixed" and self.kind != "network":
+            raise InputError("only the network trains on mixed prey; choose arcs, stochastic or darting")
+
+    @property
+    def binocular(self) -> bool:
+        """Chapters 4 and 5, which learn the responsive algorithm with small steps."""
+        return self.kind in ("map", "perceptron")
+
+    def command(self, *more: Any) -> str:
+        words: list[Any] = ["syritta", "train", self.kind]
+        for field in fields(self)[1:]:
+            value, option = getattr(self, field.name), field.name.replace("_", "-")
+            if isinstance(value, bool):
+                words += [f"--{option}" if value else f"--no-{option}"] * (value != field.default)
+            elif value != field.default or field.name == "prey":
+                words += [f"--{option}", value]
+        return shlex.join(map(str, [*words, *more]))

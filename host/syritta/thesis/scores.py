@@ -1,0 +1,49 @@
+"""The errors that the thesis records (section 4.1.4), in radians."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from syritta.thesis.algorithms import ideal_step
+from syritta.thesis.flight import Launcher, Runs, fly
+from syritta.thesis.geometry import Array, across, angle_between, length, unit, visual_error
+from syritta.thesis.prey import Arena
+
+
+class Errors(NamedTuple):
+    """Each is (move, trial)."""
+
+    direction: Array  # from the teacher's move
+    rotation: Array  # from the way that the teacher would face
+    visual: Array
+    far: Array  # whether the move ended beyond the arena's `near`
+    reachable: Array  # whether the next line was within a step
+
+    @property
+    def mean_visual(self) -> float:
+        return float(self.visual[self.far].mean())
+
+    @property
+    def mean_reachable(self) -> float:
+        return float(self.visual[self.far & self.reachable].mean())
+
+    def by_trial(self, name: str) -> Array:
+        counted = self.far if name == "visual" else np.ones_like(self.far)
+        return (getattr(self, name) * counted).sum(axis=0) / np.maximum(counted.sum(axis=0), 1)
+
+
+def errors_of(runs: Runs, arena: Arena, predictive: bool = True) -> Errors:
+    """The teacher is the predictive algorithm, or else the responsive one."""
+    before, after, upcoming = runs.path[:, :-1], runs.path[:, 1:], runs.prey[:, 1:]
+    move, facing = ideal_step(before, upcoming if predictive else runs.prey[:, :-1])
+    return Errors(
+        direction=angle_between(move, after - before),
+        rotation=angle_between(facing, runs.facing[:, 1:]),
+        visual=visual_error(after, upcoming),
+        far=length(upcoming - after) > arena.near / arena.step,
+        reachable=length(across(before, unit(upcoming))) <= 1,
+    )
+
+
+def score(launch: Launcher, prey: Array, arena: Arena, predictive: bool = True) -> Errors:
+    return errors_of(fly(launch(prey[:, 0]), prey), arena, predictive)
