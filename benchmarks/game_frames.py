@@ -1,0 +1,86 @@
+"""The game's frame times in a real window, and how well its movers are camouflaged.
+
+python benchmarks/game_frames.py [SECONDS]. Without a desktop: xvfb-run -s "-screen 0 1920x1080x24" python ...
+"""
+
+import sys
+import time
+
+import numpy as np
+
+from syritta.game import STRATEGIES
+from syritta.game.factors import Factors
+from syritta.game.observer import Observer, Script
+from syritta.game.rules import Game
+from syritta.game.stimulus import draw_stimulus
+from syritta.game.window import opened
+from syritta.terminal import print_table
+
+CASES = {
+    "default, 720 px": Factors(),
+    "1080 px": Factors(window_px=1080),
+    "1080 px, clutter 1000": Factors(window_px=1080, background_clutter=1000),
+}
+
+
+class TimedGame(Game):
+    """Notes the clock and the processor time at every frame."""
+
+    def __init__(self, stimulus):
+        super().__init__(stimulus)
+        self.stamps = []
+
+    def count_frame(self, dropped):
+        super().count_frame(dropped)
+        self.stamps.append((time.perf_counter(), time.process_time()))
+
+
+def frame_row(name, factors, seconds):
+    stimulus = draw_stimulus(factors, seed=100)
+    script = Script(Observer().clicks(stimulus, np.random.default_rng(100)))
+    game = TimedGame(stimulus)
+    game.duration = min(seconds, game.duration)
+    with opened(factors) as window:
+        window.play(game, script)
+    intervals, work = np.diff(game.stamps, axis=0).T * 1000
+    times = *np.percentile(work, [50, 99]), np.percentile(intervals, 99)
+    return (
+        name,
+        f"{1000 / intervals.mean():.2f}",
+        *(f"{ms:.1f}" for ms in times),
+        f"{game.dropped_frames} of {game.frames + game.dropped_frames}",
+    )
+
+
+def camouflage_row(strategy, movers):
+    errors = []
+    for mover in movers:
+        steps = mover.launch + np.arange(0, mover.life, 0.25)
+        far = [mover.distance(step) > 50 for step in steps]
+        errors.append(np.degrees(mover.camouflage_errors(steps[far])))
+    median, p95 = np.percentile(np.concatenate(errors), [50, 95])
+    hits = np.mean([mover.hits for mover in movers])
+    return strategy, f"{median:.3f}", f"{p95:.3f}", f"{max(map(max, errors)):.2f}", f"{hits:.0%}"
+
+
+def main(seconds):
+    movers = [mover for seed in range(100, 130) for mover in draw_stimulus(Factors(), seed).movers]
+    print_table(
+        ["Mover, beyond 50 units", "Median error (deg)", "95th percentile", "Largest", "Hit if left alone"],
+        [camouflage_row(kind, [mover for mover in movers if mover.strategy == kind]) for kind in STRATEGIES],
+    )
+    print_table(
+        [
+            "Window",
+            "Frames a second",
+            "CPU a frame, median (ms)",
+            "99th percentile",
+            "Interval, 99th",
+            "Dropped",
+        ],
+        [frame_row(name, factors, seconds) for name, factors in CASES.items()],
+    )
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]) if sys.argv[1:] else 60)

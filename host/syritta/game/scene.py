@@ -1,0 +1,121 @@
+"""The view down the tunnel. It is given the spheres' centres alone, so it cannot draw their kinds apart."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pygame
+
+from syritta.game.factors import Factors
+from syritta.game.rules import Explosion
+from syritta.game.spheres import draw_spheres
+from syritta.game.stimulus import FADE_FROM, SIGHT
+from syritta.game.strategies import RADIUS, Array, direction, player_at
+
+TUNNEL_RADIUS = 330.0  # clears the widest place at which a sphere can hang
+TUNNEL_SIDES = 12
+RING_SPACING = 150.0
+TUNNEL_SIGHT = 2400.0
+NEAR_PLANE = 20.0
+GAMMA = 2.2
+
+EXPLOSION_COLOURS = {"shot": "#50ff78", "decoy": "#ff4030", "hit": "#c8d2ff", "expired": "#c8d2ff"}
+EXPLOSION_LIGHT = 0.12
+CROSSHAIRS = "#d2d2d2"
+
+
+def _rgb(colour: str) -> Array:
+    return np.array(list(bytes.fromhex(colour[1:])), dtype=float)
+
+
+def _mixed_light(first: Array, second: Array, share: float) -> Array:
+    return np.asarray(((1 - share) * first**GAMMA + share * second**GAMMA) ** (1 / GAMMA))
+
+
+def _on_wall(along: Array, around: Array) -> Array:
+    parts = np.broadcast_arrays(along, TUNNEL_RADIUS * np.cos(around), TUNNEL_RADIUS * np.sin(around))
+    return np.stack(parts, axis=-1)
+
+
+def _grid() -> Array:
+    """Both ends of every line on the wall, around an eye at the origin."""
+    rings = np.arange(-TUNNEL_SIGHT, TUNNEL_SIGHT + 2 * RING_SPACING, RING_SPACING)
+    corners = _on_wall(rings[:, None], (np.arange(TUNNEL_SIDES) + 0.5) * math.tau / TUNNEL_SIDES)
+    around = np.stack([corners, np.roll(corners, 1, axis=1)], axis=2)
+    lengthwise = np.stack([corners[:-1], corners[1:]], axis=2)
+    return np.concatenate([around, lengthwise]).reshape(-1, 2, 3)
+
+
+def _wall_opacity(offsets: Array) -> Array:
+    return np.clip(1 - np.abs(offsets[:, 0]) / TUNNEL_SIGHT, 0, 1)
+
+
+class Scene:
+    def __init__(self, surface: pygame.Surface, factors: Factors, seed: int) -> None:
+        self.surface = surface
+        self.focal = surface.get_width() / 2 / math.tan(math.radians(factors.field_of_view_deg) / 2)
+        self._drift = factors.background_drift
+        self._background, self._wall = _rgb(factors.background_colour), _rgb(factors.wall_colour)
+        self._sphere = _mixed_light(self._background, _rgb(factors.sphere_colour), factors.contrast)
+        self._grid = _grid()
+        random = np.random.default_rng([seed, 1])  # its own stream, so clutter moves no sphere
+        count = round(factors.background_clutter * 2 * TUNNEL_SIGHT / 1000)
+        self._clutter = _on_wall(
+            random.uniform(0, 2 * TUNNEL_SIGHT, count), random.uniform(0, math.tau, count)
+        )
+        self._clutter_radii = random.uniform(3, 12, count)
+
+    def draw(
+        self, step: float, yaw: float, pitch: float, centres: Array, blasts: Sequence[tuple[Explosion, float]]
+    ) -> None:
+        """`blasts` holds each explosion with the share of it that has passed."""
+        eye, ahead, right = player_at(step), direction(yaw, pitch), direction(yaw - math.pi / 2, 0.0)
+        to_view = np.stack([right, np.cross(ahead, right), ahead], axis=1)
+        background = self._background
+        for explosion, progress in blasts:
+            light = _rgb(EXPLOSION_COLOURS[explosion.cause])
+            background = background + (light - background) * EXPLOSION_LIGHT * (1 - progress)
+        self.surface.fill(background.round().astype(int).tolist())
+        self._draw_wall(eye[0] - self._drift * step, to_view, background)
+
+        offsets = centres - eye
+        opacities = np.clip((SIGHT - np.linalg.norm(offsets, axis=1)) / (SIGHT - FADE_FROM), 0, 1)
+        self._draw_spheres(offsets @ to_view, np.full(len(centres), RADIUS), opacities, self._sphere)
+        for explosion, progress in blasts:
+            offset = explosion.centre - eye
+            radius = min(RADIUS * (2 + 4 * progress), 0.6 * float(np.linalg.norm(offset)))
+            colour = _rgb(EXPLOSION_COLOURS[explosion.cause])
+            self._draw_spheres(offset[None] @ to_view, np.array([radius]), np.array([1 - progress]), colour)
+        self._draw_crosshairs()
+
+    def _draw_spheres(self, centres: Array, radii: Array, opacities: Array, colour: Array) -> None:
+        if len(centres):
+            pixels = pygame.surfarray.pixels3d(self.surface)
+            draw_spheres(pixels, centres, radii, opacities, colour, self.focal)
+
+    def _draw_wall(self, travelled: float, to_view: Array, background: Array) -> None:
+        lines = self._grid - [travelled % RING_SPACING, 0, 0]
+        colours = background + np.outer(_wall_opacity(lines.mean(axis=1)), self._wall - background)
+        lines = lines @ to_view
+        seen = lines[:, :, 2].max(axis=1) > NEAR_PLANE
+        lines, colours = lines[seen], colours[seen]
+        for end, other in ((lines[:, 0], lines[:, 1]), (lines[:, 1], lines[:, 0])):
+            behind = end[:, 2] < NEAR_PLANE
+            towards = other[behind] - end[behind]
+            end[behind] += towards * ((NEAR_PLANE - end[behind, 2]) / towards[:, 2])[:, None]
+        points = self.focal * lines[:, :, :2] / lines[:, :, 2:] + (np.array(self.surface.get_size()) - 1) / 2
+        for colour, (begin, finish) in zip(
+            colours.round().astype(int).tolist(), points.tolist(), strict=True
+        ):
+            pygame.draw.aaline(self.surface, colour, begin, finish)
+
+        clutter = self._clutter.copy()
+        clutter[:, 0] = (clutter[:, 0] - travelled) % (2 * TUNNEL_SIGHT) - TUNNEL_SIGHT
+        self._draw_spheres(clutter @ to_view, self._clutter_radii, _wall_opacity(clutter), self._wall)
+
+    def _draw_crosshairs(self) -> None:
+        """Open in the middle, so that they hide no small sphere."""
+        x, y = self.surface.get_rect().center
+        for near in (-16, 7):
+            self.surface.fill(CROSSHAIRS, (x + near, y - 1, 9, 2))
+            self.surface.fill(CROSSHAIRS, (x - 1, y + near, 2, 9))

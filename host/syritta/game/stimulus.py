@@ -1,0 +1,91 @@
+"""Everything that a game shows, fixed by its seed before it starts."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from syritta.game import STRATEGIES
+from syritta.game.factors import Factors
+from syritta.game.strategies import (
+    LIFETIME,
+    Array,
+    angle_between,
+    approaches,
+    direction,
+    first_contact,
+    player_at,
+)
+
+NEAREST, FARTHEST = 200.0, 400.0
+AZIMUTH, ELEVATION = math.pi / 4, math.pi / 8
+FADE_FROM, SIGHT = 600.0, 800.0  # spheres come into view well before any can move
+
+
+@dataclass(frozen=True)
+class Mover:
+    strategy: str
+    decoy: int  # the still sphere that it starts from
+    launch: int
+    path: Array  # a row a step since the launch
+    life: float  # in steps, if nobody shoots it
+    hits: bool
+
+    def at(self, step: float | Array) -> Array:
+        age = np.clip(step - self.launch, 0, LIFETIME)
+        whole = np.minimum(age.astype(int), LIFETIME - 1)
+        share = (age - whole)[..., None]
+        return np.asarray((1 - share) * self.path[whole] + share * self.path[whole + 1])
+
+    def distance(self, step: float) -> float:
+        return float(np.linalg.norm(self.at(step) - player_at(step)))
+
+    def camouflage_errors(self, steps: Array) -> Array:
+        """The angles, at the player, between the mover and the place that it started from."""
+        eye = player_at(steps)
+        return angle_between(self.at(steps) - eye, self.path[0] - eye)
+
+
+def launch_movers(
+    strategy: str, launches: dict[int, int], decoys: Array, network: str = "network"
+) -> list[Mover]:
+    """`launches` gives the step at which a mover sets off from each of some decoys."""
+    origins = player_at(list(launches.values()))
+    paths = approaches(strategy, decoys[list(launches)] - origins, network)
+    movers = []
+    for (decoy, launch), origin, path in zip(launches.items(), origins, paths, strict=True):
+        contact = first_contact(path - player_at(np.arange(LIFETIME + 1)))
+        movers.append(Mover(strategy, decoy, launch, origin + path, contact or LIFETIME, contact is not None))
+    return movers
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    factors: Factors
+    seed: int
+    decoys: Array
+    movers: list[Mover]
+    network: str = "network"
+
+    def decoys_shown(self, step: float) -> NDArray[np.bool_]:
+        shown = np.ones(len(self.decoys), dtype=bool)
+        if not self.factors.leave_decoy:
+            shown[[mover.decoy for mover in self.movers if mover.launch <= step]] = False
+        return shown
+
+
+def draw_stimulus(factors: Factors, seed: int, network: str = "network") -> Stimulus:
+    """Every sphere is placed as if it were to launch, so its place says nothing of whether it will."""
+    random = np.random.default_rng(seed)
+    count = factors.spheres
+    launches = np.sort(random.integers(1, factors.steps - LIFETIME, count, endpoint=True))
+    bearings = direction(
+        random.uniform(-AZIMUTH, AZIMUTH, count), random.uniform(-ELEVATION, ELEVATION, count)
+    )
+    decoys = player_at(launches) + bearings * random.uniform(NEAREST, FARTHEST, (count, 1))
+    dealt = random.permutation(count)[: factors.movers].reshape(len(STRATEGIES), -1).tolist()
+    movers = []
+    for strategy, chosen in zip(STRATEGIES, dealt, strict=True):
+        movers += launch_movers(strategy, {decoy: int(launches[decoy]) for decoy in chosen}, decoys, network)
+    return Stimulus(factors, seed, decoys, sorted(movers, key=lambda mover: mover.decoy), network)

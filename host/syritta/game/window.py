@@ -1,0 +1,115 @@
+"""The real window: mouse, keyboard and clock around a game."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+import pygame
+
+from syritta.game.factors import Factors
+from syritta.game.observer import Script
+from syritta.game.pacing import frames
+from syritta.game.rules import Game
+from syritta.game.scene import Scene
+from syritta.game.screens import Screens, demonstration
+from syritta_core.errors import InputError
+
+TITLE = "Movers and decoys"
+NO_DISPLAY = "the game needs a desktop to open its window on. Over ssh or in CI, try it under xvfb-run"
+
+
+def _leaves(event: pygame.Event) -> bool:
+    return event.type == pygame.QUIT or (event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE)
+
+
+def _clicks(event: pygame.Event) -> bool:
+    return event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
+
+
+class Window:
+    """Each screen's method returns False if the player chose to leave."""
+
+    def __init__(self, surface: pygame.Surface, factors: Factors) -> None:
+        self._surface, self._factors = surface, factors
+        self._screens = Screens(surface)
+
+    def instruct(self, participant: str) -> bool:
+        scene = Scene(self._surface, self._factors, seed=0)
+        while True:
+            demo, script = demonstration(self._factors)
+            for now, _ in frames(self._factors.frame_rate):
+                for event in pygame.event.get():
+                    if _leaves(event) or _clicks(event):
+                        return _clicks(event)
+                script.play_until(demo, now)
+                if demo.over:
+                    break
+                self._screens.instructions(scene, demo, participant)
+                pygame.display.flip()
+
+    def play(self, game: Game, script: Script | None = None) -> bool:
+        """With a script, that plays and the mouse does not."""
+        scene = Scene(self._surface, self._factors, game.stimulus.seed)
+        pygame.mouse.set_relative_mode(script is None)
+        pygame.event.clear([pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN])
+        for now, dropped in frames(self._factors.frame_rate):
+            # Input comes before the clock moves on: a click is judged on the frame that the player saw.
+            for event in pygame.event.get():
+                if _leaves(event):
+                    return False
+                if script is None:
+                    self._obey(event, game)
+            game.count_frame(dropped)
+            if script is None:
+                game.advance(now)
+            else:
+                script.play_until(game, now)
+            if game.over:
+                break
+            self._screens.playing(scene, game, "Model observer. " if script else "")
+            pygame.display.flip()
+        pygame.mouse.set_relative_mode(False)
+        return True
+
+    def offer_another(self, game: Game) -> bool:
+        while True:
+            self._screens.score(game)
+            pygame.display.flip()
+            event = pygame.event.wait(200)
+            if _leaves(event):
+                return False
+            if event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
+                return True
+
+    def _obey(self, event: pygame.Event, game: Game) -> None:
+        if event.type == pygame.MOUSEMOTION:
+            gain = math.radians(self._factors.mouse_deg_per_count)
+            game.look(game.yaw - gain * event.rel[0], game.pitch - gain * event.rel[1])
+        elif _clicks(event):
+            game.click()
+        elif event.type in (pygame.WINDOWFOCUSLOST, pygame.WINDOWFOCUSGAINED):
+            game.note("focus", held=event.type == pygame.WINDOWFOCUSGAINED)
+
+
+@contextmanager
+def opened(factors: Factors) -> Iterator[Window]:
+    try:
+        try:
+            pygame.display.init()
+            # Without a desktop SDL falls back on a driver that shows nothing, and nobody could click.
+            if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
+                raise InputError(NO_DISPLAY)
+            pygame.font.init()
+            pygame.display.set_caption(TITLE)
+            flags = pygame.FULLSCREEN * factors.fullscreen | pygame.SCALED * (
+                factors.fullscreen or factors.vsync
+            )
+            surface = pygame.display.set_mode((factors.window_px,) * 2, flags, vsync=factors.vsync)
+        except pygame.error as error:
+            raise InputError(f"the window did not open: {error}") from None
+        yield Window(surface, factors)
+    finally:
+        pygame.quit()
