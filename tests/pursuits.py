@@ -52,7 +52,7 @@ def shadowing(rng, target, focal_point, speed):
         rays = target - bases
     if rng.random() < 0.5:
         share = rng.uniform(0.3, 0.97) * np.linspace(0, 1, len(target)) ** rng.uniform(1, 2)
-        return bases + share[:, None] * rays if (rays @ start)[0] > 0 else bases
+        return bases + share[:, None] * rays
     path = [np.zeros_like(start)]
     for place, ray in zip(
         target[1:], unit(target - focal_point if focal_point is not None else rays)[1:], strict=True
@@ -71,6 +71,17 @@ def pursuing(target, speed, delay=0, lead=0.0):
     for step in range(1, len(target)):
         seen = max(0, step - 1 - delay)
         path[step] = path[step - 1] + speed * turn @ unit(target[seen] - path[seen])
+    return path
+
+
+def navigating(target, speed, gain, delay=0):
+    """Planar proportional navigation: the heading turns `gain` times as far as the line of sight did."""
+    path, bearings = np.zeros_like(target), []
+    for step in range(1, len(target)):
+        sight = target[step - 1] - path[step - 1]
+        bearings.append(np.arctan2(sight[1], sight[0]))
+        heading = bearings[0] + gain * (np.unwrap(bearings)[max(0, step - 1 - delay)] - bearings[0])
+        path[step] = path[step - 1] + speed * np.array([np.cos(heading), np.sin(heading)])
     return path
 
 
@@ -131,3 +142,17 @@ def simulate(rng, kind, samples=None, dimensions=None, level=None, smoothing="wh
 
     focal_point = None if pursuit.focal_point is None else size * (shift + pursuit.focal_point)
     return Simulated(pursuit.times, observed(pursuit.shadower), observed(pursuit.target), focal_point)
+
+
+def long_recording(rng, dimensions, level, smoothing="white"):
+    """600 samples of two wanderers, of which the 120 from a random `first` are a camouflaged approach."""
+    middle = exact(rng, rng.choice(CAMOUFLAGED), 120, dimensions)
+    first = int(rng.integers(100, 380))
+
+    def extended(path):
+        before, after = (wander(rng, n + 1, dimensions, n / 100)[1:] for n in (first, 480 - first))
+        whole = np.vstack([path[0] + before[::-1], path, path[-1] + after])
+        return whole + level * noise(rng, whole.shape, smoothing, 5)
+
+    times = np.arange(600) / 50
+    return Simulated(times, extended(middle.shadower), extended(middle.target), middle.focal_point), first

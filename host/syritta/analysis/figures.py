@@ -16,6 +16,7 @@ from syritta.analysis import study
 from syritta.analysis.results import Analysis
 from syritta.analysis.study import Result
 from syritta.page import Page
+from syritta.thesis.measures import constraint
 from syritta_fit.files import replacing
 
 SHADOWER, TARGET, POINT, OTHER = "#D55E00", "#0072B2", "#009E73", "#777777"
@@ -117,7 +118,8 @@ def draw(result: Result, title: str) -> Figure:
         if not found.series:
             return figure
         solid = result.tracks.target.shape[1] == 3
-        left, right = figure.subfigures(1, 2, width_ratios=[1, 1.45])
+        grid = figure.add_gridspec(1, 2, width_ratios=[1, 1.45])
+        left, right = map(figure.add_subfigure, (grid[0], grid[1]))
         views = left.subplots(2, height_ratios=[2, 1]).tolist() if solid else [left.subplots()]
         for axes, view in zip(views, ([0, 1], [0, 2]), strict=False):
             _paths(axes, result, view)
@@ -144,7 +146,7 @@ def draw(result: Result, title: str) -> Figure:
 
 
 def save_figures(results: Sequence[Result], path: Path) -> None:
-    """A PDF has a page for each pursuit. Other formats have a file for each, numbered if there are several."""
+    """A PDF has a page for each pursuit. Other formats have a file for each, numbered if several."""
     drawn = (draw(result, title) for result, title in zip(results, study.titles(results), strict=True))
     with matplotlib.rc_context(STYLE):
         if path.suffix.lower() == ".pdf":
@@ -157,6 +159,15 @@ def save_figures(results: Sequence[Result], path: Path) -> None:
                 figure.savefig(scratch, metadata={"Date": None} if path.suffix.lower() == ".svg" else None)
 
 
+def _constraint(result: Result) -> list[tuple[str, str]]:
+    found = result.analysis
+    if not (found.camouflaged and found.focal_point):
+        return []
+    rows = found.series["row"]
+    freedom = constraint(result.tracks.shadower[rows], result.tracks.target[rows], found.focal_point)
+    return [("constraint (the thesis's eq. 2.4), median", study.shown(float(np.median(freedom))))]
+
+
 def save_report(results: Sequence[Result], path: Path) -> None:
     page = Page("Camouflage analysis")
     titled = list(zip(study.titles(results), results, strict=True))
@@ -165,7 +176,7 @@ def save_report(results: Sequence[Result], path: Path) -> None:
         page.heading(title)
         with matplotlib.rc_context(STYLE):
             page.figure(draw(result, title), "Dots mark the starts. Shading marks stretches of camouflage.")
-        page.table(("measure", "value"), study.details(result))
+        page.table(("measure", "value"), [*study.details(result), *_constraint(result)])
         if result.analysis.stretches:
             page.table(study.STRETCH_HEADER, map(study.stretch_row, result.analysis.stretches))
     page.save(path)

@@ -31,11 +31,11 @@ cdef class Lines:
     cdef double normal[16]  # the normal matrix of the last step, made regular along `point`
 
     cdef readonly double scale, turn
+    cdef readonly double sweep_angle  # the turn that a still observer would see `sweep` give
     # Lengths, as shares of `scale`.
     cdef readonly double offset, infinity_offset, sweep, shadower_spread, target_spread
     cdef readonly double lead, overshoot, pursuit_drift, camouflage_drift
 
-    cpdef double swing(self) noexcept
     cdef void select(self, Py_ssize_t first, Py_ssize_t count, Py_ssize_t stride) noexcept nogil
     cdef void survey(self) noexcept nogil
     cdef void estimate(self) noexcept nogil

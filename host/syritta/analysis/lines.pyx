@@ -107,7 +107,9 @@ cdef class Lines:
         self.refine()
         self.describe()
 
-    def screen(self, Py_ssize_t first, Py_ssize_t end, Py_ssize_t size, double most_offset, double least_turn):
+    def screen(
+        self, Py_ssize_t first, Py_ssize_t end, Py_ssize_t size, double most_offset, double least_turn
+    ):
         """The starts of the overlapping windows that a rough fit finds worth a full one."""
         cdef Py_ssize_t stride = max(1, size // SCREENED_SAMPLES), start, i
         if not (first >= 0 and size > 1 and first + size <= end <= self.shadower_rows.shape[0]):
@@ -121,13 +123,10 @@ cdef class Lines:
             self.estimate()
             if self.offset < most_offset:
                 self.describe()
-                if self.lead < CLOSE and self.overshoot < CLOSE and self.swing() >= least_turn:
+                swing = self.turn if self.infinity_offset > 2 * self.offset else self.sweep_angle
+                if self.lead < CLOSE and self.overshoot < CLOSE and swing >= least_turn:
                     found.append(start)
         return found
-
-    cpdef double swing(self) noexcept:
-        """The line's turn or, if larger, the turn that a still observer of the target would have seen."""
-        return max(self.turn, sqrt(12) * self.sweep)
 
     def reach(self, Py_ssize_t start, Py_ssize_t end, bint at_infinity, double allowed):
         """How far from `start` towards `end` the fit goes on holding: the first sample that it does not.
@@ -203,7 +202,7 @@ cdef class Lines:
         cdef double image[4]
         cdef Vector columns[4]
         cdef Vector shadower, target, total = ZERO
-        cdef Py_ssize_t i
+        cdef Py_ssize_t _, i
         memset(above, 0, sizeof(above))
         memset(below, 0, sizeof(below))
         for i in range(self.count):
@@ -225,7 +224,7 @@ cdef class Lines:
             above[5 * i] += 1e-13 * self.count
         invert(above, inverse, self.dimensions + 1)
         self.point[0] = 0.3
-        for i in range(8):
+        for _ in range(8):
             apply(below, self.point, image)
             apply(inverse, image, self.point)
             normalise(self.point)
@@ -339,6 +338,7 @@ cdef class Lines:
         self.turn = angle(first, last)
         self.lead = -rearmost / fmax(fabs(self.point[0]), 1e-9)
         self.sweep = spread(lateral, self.blocks)
+        self.sweep_angle = sqrt(12) * self.sweep
         self.shadower_spread = spread(self.shadower_blocks, self.blocks)
         self.target_spread = spread(self.target_blocks, self.blocks)
         self.pursuit_drift = spread(drift, max(far, 1))

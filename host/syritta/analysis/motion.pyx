@@ -35,24 +35,30 @@ cdef inline Vector row_of(const double[:, :] places, Py_ssize_t row, Py_ssize_t 
 cdef Py_ssize_t mark_glitches(
     const Vector* path, const Vector* other, Py_ssize_t count, unsigned char* marks
 ) noexcept nogil:
-    """A glitch is a leap, far beyond the recent steps, that is undone within a few samples."""
-    cdef Py_ssize_t i = 1, back, j, found = 0
-    cdef double step, usual = 0
-    if count < 8:
+    """A glitch is a leap, far beyond the recent steps, that is soon undone or is at an end."""
+    cdef Py_ssize_t i = 1, back, j, first, end, found = 0
+    cdef double step, usual
+    if count < 4 * LONGEST_GLITCH:
         return 0
-    usual = min(length(minus(path[3], path[0])), length(minus(path[7], path[4]))) / 3
+    usual = min(
+        length(minus(path[2], path[0])), length(minus(path[5], path[3])), length(minus(path[8], path[6]))
+    )
     while i < count:
         step = length(minus(path[i], path[i - 1]))
+        first = end = i
         if step > GLITCH_STEPS * usual + GLITCH_RANGE * length(minus(path[i - 1], other[i - 1])):
             for back in range(i + 1, min(count, i + 1 + LONGEST_GLITCH)):
                 if length(minus(path[back], path[i - 1])) < 0.25 * step + (back - i + 1) * usual:
-                    for j in range(i, back):
-                        found += not marks[j]
-                        marks[j] = True
-                    i, step = back, usual
+                    end = back
                     break
-        usual += 0.2 * (min(step, 3 * usual + 0.1 * step) - usual)
-        i += 1
+            else:
+                first, end = 0 if i <= 2 else i, count if i >= count - 2 else i
+        for j in range(first, end):
+            found += not marks[j]
+            marks[j] = True
+        if first == end:
+            usual += 0.2 * (min(step, 3 * usual + 0.1 * step) - usual)
+        i = end + 1
     return found
 
 

@@ -33,6 +33,7 @@ cdef Py_ssize_t MODELS = _power.shape[1], NOISES = _knees.shape[0]
 
 cdef double USUAL_SMOOTHING = 12  # samples; wider smoothing is possible, but less likely
 cdef double DEPARTURE_ODDS = 0.01  # before seeing the data, in averaging the covariance
+cdef double MOST_UNSEEN = 1.0  # no term that the fit absorbed is taken to exceed all the others together
 cdef double[4] CHI_SQUARED_95 = [0, 3.8415, 5.9915, 7.8147]
 
 
@@ -52,7 +53,7 @@ cdef void transform(Lines lines, Transform* found) noexcept nogil:
     cdef Vector pole = Vector(0, 0, 1) if fabs(lines.bearing.z) < 0.8 else Vector(1, 0, 0)
     cdef Py_ssize_t size = (lines.count + MOST_BINS - 1) // MOST_BINS, bins = (lines.count + size - 1) // size
     cdef Py_ssize_t i, side, j, k
-    cdef double value, twice_cosine, gain = sqrt(2.0 / lines.count)
+    cdef double value, bend, twice_cosine, gain = sqrt(2.0 / lines.count)
     cdef Offset sample
     memset(found, 0, sizeof(Transform))
     memset(offsets, 0, bins * sizeof(offsets[0]))
@@ -71,7 +72,8 @@ cdef void transform(Lines lines, Transform* found) noexcept nogil:
             for k in range(4):
                 slopes[i // size][side][k] += dot(sample.slope[k], sides[side])
             if i >= 2:
-                found.roughness[side] += (value - 2 * before[side][0] + before[side][1]) ** 2 / (6 * lines.count)
+                bend = value - 2 * before[side][0] + before[side][1]
+                found.roughness[side] += bend * bend / (6 * lines.count)
             before[side][1], before[side][0] = before[side][0], value
     for i in range(bins):
         twice_cosine = 2 * cos(M_PI * (i + 0.5) / bins)
@@ -116,12 +118,12 @@ cdef class Noise:
         """Restricted likelihood of each spectrum, with its level integrated out."""
         cdef double sums[MOST_MODELS]
         cdef double scores[MOST_MODELS]
-        cdef double leverages[TERMS]
         cdef double image[4]
-        cdef double power, free, freedom = 0, best = -INFINITY, weight, level, total = 0, alone = 0, departed = 0
-        cdef double mean = 0, mean_square = 0, precision = 0, width
+        cdef double power, leverage, free, freedom = 0, best = -INFINITY, weight, level
+        cdef double total = 0, alone = 0, departed = 0
+        cdef double mean = 0, mean_square = 0, precision = 0, seen = 0, width
         cdef double rough = found.roughness[0] + found.roughness[1]
-        cdef Py_ssize_t side, j, model, lead = 0
+        cdef Py_ssize_t side, j, model
         cdef bint unequal = not 0.2 * rough <= found.roughness[0] <= 0.8 * rough
         self.roughness = sqrt(rough / found.sides)
         for side in range(found.sides):
@@ -129,15 +131,16 @@ cdef class Noise:
         memset(sums, 0, MODELS * sizeof(double))
         memset(scores, 0, MODELS * sizeof(double))
         for j in range(found.terms):
-            power = leverages[j] = 0
+            power = leverage = 0
             for side in range(found.sides):
                 power += found.offsets[side][j] ** 2 / self.gains[side]
                 if j < SLOW_TERMS:
                     self.slow_offset += found.offsets[side][j] ** 2
                 if j < SLOPE_TERMS:
                     apply(inverse, found.slopes[side][j], image)
-                    leverages[j] += inner(found.slopes[side][j], image)
-            free = fmax(0, found.sides - leverages[j])
+                    leverage += inner(found.slopes[side][j], image)
+            seen += power
+            free = fmax(0, found.sides - leverage)
             freedom += free
             for model in range(MODELS):
                 sums[model] += power * PRECISION[j, model]
@@ -160,7 +163,7 @@ cdef class Noise:
                 weight *= NOISES / <double>(MODELS - NOISES)
                 departed += weight
                 weight *= DEPARTURE_ODDS
-            level = sums[model] * POWER[1, model]
+            level = min(sums[model] * POWER[1, model], MOST_UNSEEN * seen + 1e-20)
             total += weight
             precision += weight / level
             mean += weight * log(level)
@@ -219,7 +222,7 @@ cdef class Noise:
             [
                 lines.scale**2 * (
                     shift[i] * shift[j]
-                    + limit / margin * (c[4 * i + j] - place[i] * c[j] - place[j] * c[i] + place[i] * place[j] * c[0])
+                    + limit / margin * (c[4 * i + j] - place[i] * c[j] - place[j] * (c[i] - place[i] * c[0]))
                 )
                 for j in range(1, size + 1)
             ]

@@ -19,6 +19,7 @@ Floats = NDArray[np.float64]
 JUMP_PERIODS = 25  # a longer step in time ends a stretch
 LONGEST_DELAY_S, DELAY_SHARE = 2.0, 0.25
 RIVAL_MARGIN, RIVAL_SLACK_DEG = 0.75, 0.1  # what a law with more parameters must gain to be preferred
+WORST_RIVAL_DEG = 30.0  # a law that misses the heading by more explains nothing
 _MEDIANS = [f"median_{name}" for name in SERIES]
 
 
@@ -37,8 +38,8 @@ def analyze(
 
     `shadower` and `target` have a row a sample and two or three columns (z up), with NaN in gaps.
     `times` are in seconds; without them, samples are 1 / `fps` apart.
-    `width`, the shadower's, adds its apparent size (the thesis's eq. 2.1). `focal_width`, that of a landmark at
-    the focal point, adds the share of samples in which the landmark hides looming (eq. 2.2).
+    `width`, the shadower's, adds its apparent size (the thesis's eq. 2.1). `focal_width`, that of a landmark
+    at the focal point, adds the share of samples in which the landmark hides looming (eq. 2.2).
     `tolerance_deg` is the slow error, at the greatest range, that still counts as camouflage.
     `max_delay_s` bounds the rivals' delays; by default it is a quarter of the pursuit, and at most 2 s.
     """
@@ -152,7 +153,7 @@ def _best_rival(rivals: dict[str, dict[str, float | None]]) -> str | None:
     best, least = None, math.inf
     for name, fit in rivals.items():
         error = fit["error_deg"] or 0.0
-        if error < RIVAL_MARGIN * least - RIVAL_SLACK_DEG:
+        if error < min(RIVAL_MARGIN * least - RIVAL_SLACK_DEG, WORST_RIVAL_DEG):
             best, least = name, error
     return best
 
@@ -174,7 +175,7 @@ def _stretches(
             stretch(first, end, whole.verdict, whole.focal_point, errors[first:end]) for first, end in pieces
         ]
     found = []
-    for first, end, verdict in sorted(find_stretches(lines, pieces, tolerance)):
+    for first, end, verdict, _ in sorted(find_stretches(lines, pieces, tolerance)):
         lines.fit(first, end)
         point = lines.focal_point if verdict is Verdict.FOCAL_POINT else None
         found.append(

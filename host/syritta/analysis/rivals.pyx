@@ -115,7 +115,8 @@ cdef class _Steering:
         if used - pieces < FEWEST_SAMPLES:
             return
         fits[PURE].cost = pure / used
-        fits[BEARING] = Fit(delay, 2 * (used - length(lead)) / (used - 1), atan2(lead.y, lead.x), asin(unit(lead).z))
+        fits[BEARING].cost = 2 * (used - length(lead)) / (used - 1)
+        fits[BEARING].first, fits[BEARING].second = atan2(lead.y, lead.x), asin(unit(lead).z)
         share = turn_heading / turn_turn if turn_turn > 1e-12 else 0
         fits[NAVIGATION].cost = (heading_heading - share * turn_heading) / (used - pieces - 1)
         fits[NAVIGATION].first = share if turn_turn > 1e-12 else NAN

@@ -13,12 +13,12 @@ from syritta.analysis.noise import Noise
 from syritta.analysis.verdict import CAMOUFLAGED, MOST_NOISE, Verdict, judge
 
 SHORTEST = 24
-LEAST_SWING = math.radians(15)
+SEED_SWING, LEAST_SWING = math.radians(9), math.radians(14)
 MOST_OFFSET = 0.012
-LEAST_GAIN = 6.0  # the movement that is hidden, over the offset that remains
+LEAST_GAIN = 5.0  # the movement that is hidden, over the offset that remains
 TOLERANCE = 0.001
-MOST_LOG_ODDS = 1.0
-ALLOWED_OVER_OFFSET = 1.6
+MOST_LOG_ODDS = 0.0
+ALLOWED_OVER_OFFSET = 1.8
 MOST_ADJUSTMENTS = 8
 
 
@@ -26,21 +26,22 @@ class Found(NamedTuple):
     first: int
     end: int
     verdict: Verdict
+    convincing: bool
 
 
 def _holds(lines: Lines, first: int, end: int, tolerance: float) -> Found | None:
     if end - first < SHORTEST:
         return None
     lines.fit(first, end)
-    if lines.swing() < LEAST_SWING or max(lines.infinity_offset, lines.sweep) < LEAST_GAIN * lines.offset:
-        return None
     noise = Noise(lines)
     if noise.slow_offset > tolerance and noise.log_departure_odds > MOST_LOG_ODDS:
         return None
     verdict, _ = judge(lines, noise, tolerance)
-    if verdict is Verdict.FOCAL_POINT and lines.infinity_offset < LEAST_GAIN * lines.offset:
-        return None
-    return Found(first, end, verdict) if verdict in CAMOUFLAGED else None
+    far = verdict is Verdict.INFINITY
+    hidden, offset = (lines.sweep, lines.infinity_offset) if far else (lines.infinity_offset, lines.offset)
+    swing = lines.sweep_angle if far else lines.turn
+    convincing = swing >= LEAST_SWING and hidden >= LEAST_GAIN * offset
+    return Found(first, end, verdict, convincing) if verdict in CAMOUFLAGED else None
 
 
 def _adjusted(lines: Lines, found: Found, low: int, high: int, tolerance: float) -> Found:
@@ -50,7 +51,7 @@ def _adjusted(lines: Lines, found: Found, low: int, high: int, tolerance: float)
         middle = (found.first + found.end) // 2
         first, end = lines.reach(middle, low - 1, far, allowed) + 1, lines.reach(middle, high, far, allowed)
         better = None if (first, end) == found[:2] else _holds(lines, first, end, tolerance)
-        if better is None:
+        if better is None or found.convincing > better.convincing:
             break
         found = better
     return found
@@ -66,11 +67,12 @@ def find_stretches(lines: Lines, pieces: list[tuple[int, int]], tolerance: float
         size = min(size, high - low)
         if size < SHORTEST:
             continue
-        shorter = max(size // 2, SHORTEST) if size >= 1.4 * SHORTEST else 0
-        for first in lines.screen(low, high, size, most_offset, LEAST_SWING):
+        shorter = max(int(0.6 * size), SHORTEST) if size >= 1.3 * SHORTEST else 0
+        for first in lines.screen(low, high, size, most_offset, SEED_SWING):
             if first >= low and (found := _holds(lines, first, first + size, tolerance)):
                 found = _adjusted(lines, found, low, high, tolerance)
-                yield found
-                waiting.append((low, found.first, shorter))
-                low = found.end
+                if found.convincing:
+                    yield found
+                    waiting.append((low, found.first, shorter))
+                    low = found.end
         waiting.append((low, high, shorter))

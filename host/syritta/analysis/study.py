@@ -48,7 +48,7 @@ def titles(results: Sequence[Result]) -> list[str]:
         (
             result.pair.shadower.path.name,
             result.pair.shadower.group,
-            f"{result.pair.shadower.name} → {result.pair.target.name}",
+            f"{result.pair.shadower.name} after {result.pair.target.name}",
         )
         for result in results
     ]

@@ -30,13 +30,14 @@ LEAST_SWEEP_OVER_OFFSET = 5.0
 FORGIVEN_SHARE, LEAST_FORGIVEN, MOST_FORGIVEN = 0.04, 0.001, 0.005
 DEPARTURE_LOG_ODDS = 4.0
 MOST_NOISE, MOST_SLOW_NOISE = 0.02, 0.0075
-SMOOTH = 0.05  # offsets with less roughness than this share of their size are movement, not noise
+SMOOTH = 0.025  # offsets with less roughness than this share of their size are movement, not noise
 
 SIGNIFICANT = 3.0  # standard deviations
 SLIGHT_LEAD, MOST_LEAD, MOST_OVERSHOOT = 0.02, 0.08, 0.05
 MOST_UNEXPLAINED_DRIFT = 0.6
 
 TOO_SHORT = Verdict.UNDETERMINED, f"too short: fewer than {FEWEST_SAMPLES} samples show both"
+TOO_NOISY = Verdict.UNDETERMINED, "too noisy to tell camouflage from a near miss"
 
 
 def judge(lines: Lines, noise: Noise, tolerance: float | None) -> tuple[Verdict, str]:
@@ -50,6 +51,8 @@ def judge(lines: Lines, noise: Noise, tolerance: float | None) -> tuple[Verdict,
         return Verdict.UNDETERMINED, "too straight: the target hardly moves across the line of sight"
 
     level = lines.offset / math.sqrt(lines.dimensions - 1)
+    if noise.roughness > max(MOST_NOISE, level / 2, 2 * (tolerance or 0)):
+        return TOO_NOISY
     if tolerance is None:
         hidden = lines.infinity_offset if lines.turn >= LEAST_TURN else lines.sweep
         tolerance = min(max(FORGIVEN_SHARE * hidden, LEAST_FORGIVEN), MOST_FORGIVEN)
@@ -60,7 +63,7 @@ def judge(lines: Lines, noise: Noise, tolerance: float | None) -> tuple[Verdict,
             return Verdict.NONE, "the lines of sight miss any one point widely"
         if lines.pursuit_drift < lines.offset / 3 and noise.roughness < level / 2:
             return Verdict.NONE, "pure pursuit fits better"
-        return Verdict.UNDETERMINED, "too noisy to tell camouflage from a near miss"
+        return TOO_NOISY
     if lines.overshoot > MOST_OVERSHOOT:
         return Verdict.NONE, "the shadower passes the target"
     return _parallel(lines, noise, tolerance) or _convergent(lines, noise)

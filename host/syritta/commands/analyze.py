@@ -1,5 +1,6 @@
 """`syritta analyze`: is a recorded pursuit camouflaged?"""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -86,6 +87,7 @@ def command(
 
     for path in outputs:
         study.check_destination(path, files)
+    gc.set_threshold(200_000)  # the collector would otherwise walk every result again and again
     options = Options(fps, scale, up, min_likelihood, name_column, pursuit_column, allow_pixels=True)
     tracks = read_tracks(dict.fromkeys(files), options)
     pairs, alone = (

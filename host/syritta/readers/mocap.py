@@ -29,7 +29,7 @@ def _padded(row: list[str], width: int) -> list[str]:
 
 def _unless_lost(positions: Floats) -> Floats:
     """A lost object may be written as exact zeros. One that starts or stays there is at the origin."""
-    lost = ~positions.any(axis=1)
+    lost = np.count_nonzero(positions, axis=1) == 0
     if lost.any() and np.abs(positions[lost.argmin()]).max() < _NEAR_ORIGIN_M:
         lost &= ~np.logical_and.accumulate(lost)
     return np.where(lost[:, None], np.nan, positions)
@@ -41,20 +41,23 @@ def _forward_of_rotation_vectors(vectors: Floats) -> Floats:
 
 
 def _vicon_block(source: Source, sheet: Sheet, rate: float) -> list[Track]:
-    at = next((row for row, cells in enumerate(sheet.head) if "frame" in map(key, cells)), 0)
-    if not 0 < at < len(sheet.head) - 1 or rate <= 0:
+    at = next((row for row, cells in enumerate(sheet.head) if key(cells[0]) == "frame"), 0)
+    names = [row for row in sheet.head[:at] if not any(row[:2])]
+    if not names or at == len(sheet.head) - 1 or rate <= 0:
         raise InputError(f"{source.path}: a Vicon export needs its rows of rate, names, axes and units.")
     axes, units = (_padded(row, sheet.width) for row in sheet.head[at : at + 2])
     columns: dict[str, dict[str, int]] = defaultdict(dict)
-    for index, name in enumerate(spread(sheet.head[at - 1], sheet.width)):
+    for index, name in enumerate(spread(names[0], sheet.width)):
         columns[name].setdefault(axes[index], index)
     body = sheet.body()
-    times = (numbers(body, axes.index("frame")) - 1) / rate  # frames count from 1
+    times = (numbers(body, 0) - 1) / rate  # frames count from 1
     tracks = []
     for label, own in columns.items():
         place = [own[axis] for axis in (("tx", "ty", "tz") if "tx" in own else "xyz") if axis in own]
-        if len(place) < 3:
+        if not place:
             continue
+        if len(place) < 3 or place != sorted(place):
+            raise InputError(f"{source.path}: {label} lacks its columns X, Y and Z, in that order.")
         factor, _ = source.length(units[place[0]] or "mm")
         headings = None
         if {"rx", "ry", "rz"} <= own.keys():

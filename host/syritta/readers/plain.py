@@ -1,6 +1,7 @@
 """Plain tables of positions: wide (columns for each body) or long (a column that names the body)."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -105,7 +106,7 @@ def _times(source: Source, table: pd.DataFrame, columns: list[_Column], body: st
         written = cells.where(cells.str.contains("-"), "1970-01-01 " + cells)
         dates = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True)
         if dates.count() == cells.count():
-            return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(dtype=float)
+            return np.asarray((dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), dtype=float)
     if own.unit not in SECONDS:
         raise InputError(f"{source.path}: the time unit {own.unit!r} is not one of s, ms, us, ns and min.")
     return numbers(table, own.name, gaps=True) * SECONDS[own.unit]
@@ -118,13 +119,19 @@ def _headings(table: pd.DataFrame, columns: list[_Column], body: str) -> Floats 
     return None
 
 
+def _folded(label: str) -> str:
+    """Labels that differ only in letter case or a closing full stop are one label."""
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+
+
 def _labels(table: pd.DataFrame, names: list[str]) -> tuple[NDArray[np.intp], list[str]]:
     """A number for each row, in order of first appearance, and the text that each number stands for."""
     codes, texts = np.zeros(len(table), dtype=np.intp), [""]
     for name in names:
         own, values = pd.factorize(table[name].ffill())  # people write a label once, at the top of its rows
         tidy = [re.sub(r"^(\d+)\.0$", r"\1", str(value).strip()) for value in values] + [""]
-        merged, distinct = pd.factorize(np.array(tidy, dtype=object))
+        spellings = {_folded(text): text for text in reversed(tidy)}
+        merged, distinct = pd.factorize(np.array([spellings[_folded(text)] for text in tidy], dtype=object))
         codes, pairs = pd.factorize(codes * len(distinct) + merged[own])
         parts = [(texts[pair // len(distinct)], distinct[pair % len(distinct)]) for pair in pairs]
         texts = ["/".join(filter(None, part)) for part in parts]
@@ -148,7 +155,12 @@ def _label_columns(
     worded = [name for name in table.columns if not pd.api.types.is_numeric_dtype(table[name])]
     for name in worded:
         if {"shadower", "target"} <= {role_of(str(value)) for value in table[name].unique()[:100]}:
-            return [name], [group for group in groups if group != name]
+            shared = [
+                other
+                for other in named
+                if other != name and table.groupby(other, observed=True)[name].nunique().min() > 1
+            ]
+            return [name], [group for group in groups if group != name] or shared[:1]
     return named[:1], groups
 
 

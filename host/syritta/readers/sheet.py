@@ -2,10 +2,12 @@
 
 import csv
 import io
+import itertools
 import re
 import statistics
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,20 +23,16 @@ MISSING = ("", "NaN", "nan", "NAN", "-nan", "NA", "na", "N/A", "n/a", "#N/A", "n
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_ROW = re.compile(r'^(?:[^\n"]+|(?<![^,;\t\n])"[^"]{0,2000}"|")*', re.MULTILINE)  # quotes may hold line ends
 _REMARK = re.compile(r"\n(?:#(?:[ #][^\n]*)?(?=\n|$)|```[^\n]*)")
 
 
 def read_text(path: Path) -> str:
-    too_large = InputError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB for a table. Split it.")
     if path.stat().st_size > MAX_BYTES:
-        raise too_large
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        start = file.read(4096)
-        if "\0" in start:
-            raise InputError(f"{path} is not UTF-8 text. Save or export it as CSV (UTF-8).")
-        text = start + file.read(MAX_BYTES)
-    if len(text) > MAX_BYTES:
-        raise too_large
+        raise InputError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB for a table. Split it.")
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text[:4096]:
+        raise InputError(f"{path} is not UTF-8 text. Save or export it as CSV (UTF-8).")
     return text
 
 
@@ -84,12 +82,19 @@ def _first_data_row(rows: list[list[str]]) -> int | None:
     return labels[-1] + 1 if labels else 0
 
 
+def _stripped(cells: "pd.Series[Any]", missing: Collection[str]) -> "pd.Series[Any]":
+    """Works on the distinct values, which in a column of labels are few."""
+    codes, distinct = pd.factorize(cells)
+    tidy = [None if (text := str(value).strip()) in missing else text for value in distinct]
+    return pd.Series(pd.array([*tidy, None], dtype="str").take(codes), index=cells.index)
+
+
 class Sheet:
     """A table split into `head`, the rows of cells above the numbers, and a body that is parsed on demand."""
 
     def __init__(self, text: str, path: Path, first_line: int = 1) -> None:
         self.path = path
-        lines = text.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
+        lines = [found[0] for found in itertools.islice(_ROW.finditer(text), SAMPLE_LINES)]
         try:
             self.separator = _separator(lines)
             rows = [self._row(line) for line in lines]
@@ -107,7 +112,9 @@ class Sheet:
         self.head = [row for row in rows[:start] if any(row)]
         self.width = max(map(len, sample + self.head[-1:]))
         self.first_line = first_line + start
-        self._body = "\n" + text[sum(len(line) + 1 for line in lines[:start]) :]
+        # A row of column numbers stands in for the head, and tells the parser how many cells to expect.
+        numbers = (" " if self.separator == SPACES else self.separator).join(map(str, range(self.width)))
+        self._body = text.replace("".join(line + "\n" for line in lines[:start]), numbers + "\n", 1)
         self.decimal = self._decimal_mark([cell for row in sample for cell in row[:200]])
 
     def _row(self, line: str) -> list[str]:
@@ -134,17 +141,16 @@ class Sheet:
         `text_columns` stay as written. `keep_bare_rows` keeps rows of bare separators, as missing samples.
         """
         body = _REMARK.sub("\n", self._body) if "#" in self._body or "`" in self._body else self._body
-        header = (" " if self.separator == SPACES else self.separator).join(map(str, range(self.width)))
         try:
             frame = pd.read_csv(
-                io.BytesIO((header + body).encode()),
+                io.BytesIO(body.encode()),
                 sep=self.separator,
                 decimal=self.decimal,
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 keep_default_na=False,
                 na_values={str(i): [""] if i in text_columns else MISSING for i in range(self.width)},
-                dtype={str(i): "category" for i in text_columns},
+                dtype={str(i): object for i in text_columns},
                 low_memory=False,
             )
         except pd.errors.ParserError as error:
@@ -159,12 +165,13 @@ class Sheet:
         frame.index = pd.RangeIndex(self.first_line, self.first_line + len(frame), name="line")
         for index, kind in enumerate(frame.dtypes):
             if pd.api.types.is_string_dtype(kind):
-                stripped = frame[index].astype("str").str.strip()
-                frame[index] = stripped.where(frame[index].notna() & ~stripped.isin(MISSING))
-        vacant = np.flatnonzero(frame.isna().to_numpy().all(axis=1))
-        if len(vacant):
+                frame[index] = _stripped(frame[index], ("",) if index in text_columns else MISSING)
+        vacant = np.flatnonzero(frame.isna().to_numpy().all(axis=1)).tolist()
+        if vacant:
             lines = body.split("\n")[1:]
             filler = " \t" if keep_bare_rows else ' \t,;|"'
             frame = frame.drop(frame.index[[row for row in vacant if not lines[row].strip(filler)]])
+        if vacant and keep_bare_rows:
+            frame = frame.loc[: frame.last_valid_index()]
         frame.attrs = {"path": str(self.path), "decimal": self.decimal}
         return frame

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from syritta.readers.sheet import Sheet, read_text
 from syritta_core.errors import InputError
 
+_SUMMARY_ROWS = ("total", "totals", "grand_total", "sum", "mean", "average")
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-#%°]|units?|(([kcmuµμn]?m|[muµμn]?s|sec|min|rad|deg|px|pixels?|frames?|m?v|hz"
@@ -24,7 +26,7 @@ _UNIT = re.compile(
 @lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """A name without letter case, and with any run of spaces or punctuation as one underscore."""
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
 
 
 def split_unit(name: str) -> tuple[str, str]:
@@ -54,7 +56,7 @@ def header(sheet: Sheet) -> tuple[list[str], list[str]]:
         filled = [cell for cell in rows[-1] if cell]
         like_units = sum(1 for cell in filled if _UNIT.fullmatch(cell))
         if 2 * like_units > len(filled) and sum(map(bool, rows[-2])) >= len(filled):
-            units = [cell.strip("()[] ") for cell in rows.pop()]
+            units = [cell.strip("()[] -") for cell in rows.pop()]
     names = rows.pop() if rows else [""] * sheet.width
     named = [name for name in names if name]
     if rows and len(set(named)) < len(named):
@@ -74,10 +76,12 @@ def table_of(sheet: Sheet, text: Collection[str] = (), keep_bare_rows: bool = Fa
     if any(names) and used[-1] >= len(sheet.head[-1]) and not names[used[-1]]:
         line = frame[used[-1]].first_valid_index()
         raise InputError(
-            f"{sheet.path}, line {line}: {used[-1] + 1} cells, but the header names only "
+            f"{sheet.path}, line {line!s}: {used[-1] + 1} cells, but the header names only "
             f"{listing(filter(None, names))}. Name every column; decimal commas need another separator."
         )
     frame = frame[used]
+    if len(frame) > 1 and key(str(frame.iloc[-1, 0])) in _SUMMARY_ROWS:
+        frame = frame.iloc[:-1]
     frame.columns = pd.Index([names[index] or f"column{index + 1}" for index in used])
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()][0]

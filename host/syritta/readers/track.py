@@ -110,7 +110,7 @@ class Source:
 
     def headings(self, forward: Floats, up: str = "z") -> Floats:
         level = self.upright(forward, up)
-        return np.arctan2(level[:, 1], level[:, 0])
+        return np.asarray(np.arctan2(level[:, 1], level[:, 0]))
 
 
 def with_whole_gaps(positions: Floats) -> Floats:

@@ -1,0 +1,103 @@
+import json
+import shutil
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from support import ROOT, recording
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "examples" / "chases.csv", tmp_path)
+    return tmp_path
+
+
+def write_track(name, rate, shadowing, start=0.0, hole=(0, 0)):
+    """Two seconds of a pursuit whose focal point is (2, 3)."""
+    times = np.arange(0.003 * shadowing, 2, 1 / rate)
+    times = times[(times <= hole[0]) | (times >= hole[1])]
+    place = np.column_stack([1 + 0 * times, 0.3 * times - 0.3]) * (0.4 * times[:, None] if shadowing else 1)
+    pd.DataFrame({"t": start + times, "x": place[:, 0] + 2, "y": place[:, 1] + 3}).to_csv(name, index=False)
+
+
+def test_the_example_needs_no_options(syritta):
+    found = syritta("analyze", "chases.csv", "--json").json["pursuits"]
+    assert [(one["pursuit"], one["verdict"]) for one in found] == [
+        ("landmark", "focal-point"),
+        ("parallel", "infinity"),
+        ("homing", "none"),
+    ]
+    assert_allclose(found[0]["focal_point"], [0, 0], atol=0.01)
+    assert found[0]["median_error_deg"] < 0.3 and found[2]["best_rival"] == "pure_pursuit"
+    assert "1 focal-point, 1 infinity, 1 none" in syritta("analyze", "chases.csv").out
+    assert "95 % region" in syritta("analyze", "chases.csv", "--pursuit", "landmark").out
+
+
+def test_other_names_are_listed_and_can_be_chosen(syritta, folder):
+    text = (folder / "chases.csv").read_text()
+    (folder / "flies.csv").write_text(text.replace("pursuer", "male").replace("target", "female"))
+    refused = syritta("analyze", "flies.csv")
+    assert refused.code == 1 and "male, female" in refused.err
+    assert "male, female" in syritta("analyze", "flies.csv", "--shadower", "mail").err
+    first = syritta("analyze", "flies.csv", "--shadower", "MALE", "--json").json["pursuits"][0]
+    assert (first["target"], first["verdict"]) == ("female", "focal-point")
+    assert len(syritta("analyze", "flies.csv", "--all-pairs", "--json").json["pursuits"]) == 6
+
+
+def test_a_file_for_each_animal_at_different_rates(syritta):
+    for trial in "12":
+        write_track(f"{trial}_pursuer.csv", 30, True)
+        write_track(f"{trial}_prey.csv", 100, False, hole=(1, 1.5) if trial == "2" else (0, 0))
+    files = ["1_prey.csv", "2_prey.csv", "1_pursuer.csv", "2_pursuer.csv"]
+    found = syritta("analyze", *files, "--json").json["pursuits"]
+    assert [(one["target"], one["samples"]) for one in found] == [("1_prey", 60), ("2_prey", 45)]
+    assert_allclose([one["focal_point"] for one in found], [[2, 3]] * 2, atol=1e-4)
+
+
+def test_clocks_that_never_meet_are_explained(syritta):
+    write_track("a.csv", 30, True, start=500)
+    write_track("b.csv", 50, False)
+    call = ("analyze", "a.csv", "b.csv", "--shadower", "a.csv", "--target", "b", "--json")
+    assert "never seen together" in syritta(*call).err
+    assert syritta(*call, "--target-shift", 500).json["verdicts"] == {"focal-point": 1}
+
+
+def test_results_and_figures_are_written_with_names_as_text(syritta, folder):
+    name = "=1+<b>$x^$"
+    (folder / "chases.csv").write_text((folder / "chases.csv").read_text().replace("landmark", name))
+    tables = ["--out", "r.csv", "--out", "r.json", "--series", "s.csv", "--stretches", "t.csv"]
+    drawings = ["--figure", "f.svg", "--figure", "f.pdf", "--report", "r.html", "--pursuit", name]
+    for options in (tables, tables, drawings):
+        assert syritta("analyze", "chases.csv", *options).code == 0
+    results = pd.read_csv("r.csv")
+    assert list(results["pursuit"]) == ["'" + name, "parallel", "homing"]
+    saved = json.loads((folder / "r.json").read_text())["pursuits"]
+    assert_allclose(results["median_error_deg"], [one["median_error_deg"] for one in saved])
+    assert (len(pd.read_csv("s.csv")), len(pd.read_csv("t.csv"))) == (180, 2)
+    assert name in "".join(ElementTree.parse("f.svg").getroot().itertext())
+    assert (folder / "f.pdf").read_bytes().startswith(b"%PDF")
+    assert "&lt;b&gt;" in (folder / "r.html").read_text()
+
+
+def test_no_recording_is_overwritten(syritta, folder):
+    shutil.copy("chases.csv", "other.csv")
+    for name in ("chases.csv", "other.csv"):
+        assert syritta("analyze", "chases.csv", "--out", name).code == 1
+        assert (folder / name).read_bytes() == (ROOT / "examples" / "chases.csv").read_bytes()
+    assert syritta("analyze", "chases.csv", "--out", "r.xlsx").code == 2
+
+
+def test_real_chases_and_passers_by_are_not_camouflage(syritta):
+    assert syritta("analyze", recording("tracks/blowfly_chases.csv"), "--json").json["verdicts"] == {
+        "none": 11
+    }
+    robots = syritta("analyze", recording("tracks/robots_mrclam6.csv"), "--all-pairs", "--json").json
+    assert robots["verdicts"] == {"none": 20}
+    people = syritta("analyze", recording("tracks/pedestrians_ucy_zara02.csv"), "--all-pairs", "--json").json
+    long = [one["verdict"] for one in people["pursuits"] if one["samples"] >= 16]
+    assert long.count("focal-point") + long.count("infinity") < 0.01 * len(long)
