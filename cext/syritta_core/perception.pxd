@@ -1,0 +1,54 @@
+cimport cython
+from libc cimport math
+
+from syritta_core cimport geometry
+from syritta_core.readings cimport Scan, Status
+from syritta_core.tracking.landmarks cimport Landmarks
+from syritta_core.tracking.odometry cimport Odometry, Pose
+from syritta_core.tracking.sweep cimport Sweep
+from syritta_core.tracking.tracker cimport Tracker
+
+cdef double CLEAR, UNKNOWN
+cdef int SEARCHING, LOCKED
+
+
+@cython.final
+cdef class Perception:
+    # The corrected pose at the newest status
+    cdef public long long pose_time
+    cdef public double x, y, heading, speed, turn_rate
+
+    # One of tracking.states, and how many moving bodies could be the target
+    cdef public int state, candidates
+
+    # Once locked: the target's centre at the newest scan that showed it, and where it stood at first
+    cdef public long long target_time
+    cdef public double target_x, target_y, target_vx, target_vy, target_turn_rate
+    cdef public double target_start_x, target_start_y
+    cdef public double target_reach  # of a circle round the centre that holds the body
+    cdef public double target_bearing, target_seen_from_x, target_seen_from_y  # by that scan alone
+
+    # The newest scan: the pose at its time, and its usable points in the robot's frame
+    cdef public long long scan_time
+    cdef public double scan_x, scan_y, scan_heading
+    cdef public int point_count
+    cdef public double[::1] point_x, point_y
+    cdef public unsigned char[::1] point_on_target
+    cdef public double blind_ahead  # the share of unmasked beams within 30 degrees of ahead that say nothing
+
+    cdef double _laser_x, _laser_y
+    cdef bint _use_landmarks, _scanned
+    cdef Odometry _odometry
+    cdef readonly Sweep _sweep
+    cdef readonly Landmarks _landmarks
+    cdef readonly Tracker _tracker
+    cdef Pose _raw, _last_raw, _corrected
+
+    cpdef void on_status(self, Status status)
+    cpdef void on_scan(self, Scan scan)
+    cdef void _locate(self, Sweep sweep)
+    cdef void _publish_pose(self)
+    cdef void _publish_target(self, Sweep sweep)
+
+    @cython.locals(i=int, count=int, number=int)
+    cdef void _publish_points(self, Sweep sweep)

@@ -1,0 +1,60 @@
+cimport cython
+from libc cimport math
+
+from syritta_core cimport geometry
+from syritta_core.tracking.odometry cimport Pose
+from syritta_core.tracking.solver cimport Solver
+from syritta_core.tracking.sweep cimport Sweep
+
+cdef double CLEAR, UNKNOWN, PATCH_LENGTH, LEAST_LENGTH, LATER_PATCH_ERROR
+cdef int PATCHES, LEAST_BEAMS, LEAST_MATCHES, MAX_PASSES
+
+
+@cython.final
+cdef class Patch:
+    cdef int sightings, doubts, first, last
+    cdef long long last_seen
+    cdef bint founding, matched, seen_through
+    cdef double x, y, normal_x, normal_y, half_length, variance, tilt_variance, offset
+
+
+@cython.final
+cdef class Landmarks:
+    cdef readonly int matches
+    cdef readonly double heading_variance, position_variance, quarrel, _sloppiness
+    cdef list _patches
+    cdef unsigned char[::1] _covered
+    cdef Solver _belief, _solver
+    cdef long long _scans
+    cdef int _tried
+    cdef double _tilt_weight, _last_turn
+    cdef bint _at_start
+
+    @cython.locals(moving=bint)
+    cdef void correct(self, Sweep sweep, double travel_x, double travel_y, double turn, double turn_rate)
+
+    cdef void _spread_belief(self, double travel_x, double travel_y, double turn, double turn_rate)
+
+    @cython.locals(_=int)
+    cdef bint _align(self, Sweep sweep)
+
+    @cython.locals(k=int, patch=Patch)
+    cdef void _compare(self, Sweep sweep, double slack)
+
+    @cython.locals(i=int, first=int, last=int, hits=int, beyond=int)
+    cdef void _compare_patch(self, Patch patch, Sweep sweep, double slack)
+
+    @cython.locals(k=int, patch=Patch)
+    cdef void _review(self, Sweep sweep)
+
+    @cython.locals(i=int, k=int, first=int, last=int, patch=Patch)
+    cdef void extend(self, Sweep sweep)
+
+    @cython.locals(last=int)
+    cdef int _end_of_run(self, Sweep sweep, int first) noexcept
+
+    @cython.locals(i=int, count=int, patch=Patch)
+    cdef bint _make_patch(self, Sweep sweep, int first, int last)
+
+    @cython.locals(k=int, founders=int, last_seen=cython.longlong, patch=Patch, stalest=Patch)
+    cdef Patch _free_patch(self)

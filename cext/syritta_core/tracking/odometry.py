@@ -1,0 +1,98 @@
+"""The robot's raw odometry at any recent moment, measured from its first pose."""
+
+import math
+
+from syritta_core import geometry
+from syritta_core.readings import Status
+
+HISTORY = 16  # reports; a scan at 9600 baud is 0.8 s old when it arrives
+MAX_EXTRAPOLATION = 0.3
+
+
+class Pose:
+    """A frame, placed in an outer one."""
+
+    def __init__(self) -> None:
+        self.place(0.0, 0.0, 0.0)
+
+    def place(self, x: float, y: float, heading: float) -> None:
+        self.x = x
+        self.y = y
+        self.heading = heading
+        self.cos = math.cos(heading)
+        self.sin = math.sin(heading)
+
+    def copy(self, other: "Pose") -> None:
+        self.x = other.x
+        self.y = other.y
+        self.heading = other.heading
+        self.cos = other.cos
+        self.sin = other.sin
+
+    def outer_x(self, x: float, y: float) -> float:
+        return self.x + self.cos * x - self.sin * y
+
+    def outer_y(self, x: float, y: float) -> float:
+        return self.y + self.sin * x + self.cos * y
+
+    def inner_x(self, x: float, y: float) -> float:
+        return self.cos * (x - self.x) + self.sin * (y - self.y)
+
+    def inner_y(self, x: float, y: float) -> float:
+        return self.cos * (y - self.y) - self.sin * (x - self.x)
+
+
+class Odometry:
+    def __init__(self) -> None:
+        self.count = 0
+        self.newest = Status()
+        self.turn_rate = 0.0  # at the time last looked up
+        self._origin = Pose()
+        self._reports = [Status() for _ in range(HISTORY)]
+
+    def add(self, status: Status) -> None:
+        if self.count == 0:
+            self._origin.place(status.x, status.y, status.heading)
+        report = self._reports[self.count % HISTORY]
+        report.time = status.time
+        report.x = self._origin.inner_x(status.x, status.y)
+        report.y = self._origin.inner_y(status.x, status.y)
+        report.heading = geometry.wrap(status.heading - self._origin.heading)
+        report.speed = status.speed
+        report.turn_rate = status.turn_rate
+        self.newest = report
+        self.count += 1
+
+    def look_up(self, time: int, pose: Pose) -> None:
+        after = self.newest
+        if time < after.time:
+            for age in range(2, min(self.count, HISTORY) + 1):
+                before = self._reports[(self.count - age) % HISTORY]
+                if before.time <= time:
+                    self._interpolate(before, after, time, pose)
+                    return
+                after = before
+        ahead = geometry.clamp(1e-6 * (time - after.time), -MAX_EXTRAPOLATION, MAX_EXTRAPOLATION)
+        turn = after.turn_rate * ahead
+        travel = after.speed * ahead * geometry.chord(turn)
+        course = after.heading + 0.5 * turn
+        self.turn_rate = after.turn_rate
+        pose.place(
+            after.x + travel * math.cos(course), after.y + travel * math.sin(course), after.heading + turn
+        )
+
+    def _interpolate(self, before: Status, after: Status, time: int, pose: Pose) -> None:
+        """With constant acceleration: at 200 deg/s² a straight line would be a quarter of a degree out."""
+        span = 1e-6 * (after.time - before.time)
+        share = 1e-6 * (time - before.time) / span
+        sag = 0.5 * share * (1.0 - share) * min(span, MAX_EXTRAPOLATION)
+        turn = geometry.wrap(after.heading - before.heading)
+        self.turn_rate = before.turn_rate + share * (after.turn_rate - before.turn_rate)
+        pose.place(
+            before.x + share * (after.x - before.x),
+            before.y + share * (after.y - before.y),
+            before.heading + share * turn - sag * (after.turn_rate - before.turn_rate),
+        )
+        forward = -sag * (after.speed - before.speed)
+        left = -sag * before.speed * turn
+        pose.x, pose.y = pose.outer_x(forward, left), pose.outer_y(forward, left)

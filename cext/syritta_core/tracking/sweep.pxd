@@ -1,0 +1,50 @@
+cimport cython
+from libc cimport math
+
+from syritta_core cimport geometry
+from syritta_core.readings cimport Scan
+from syritta_core.tracking.odometry cimport Pose
+
+cdef double PI, CLEAR, UNKNOWN, LEAST_NOISE, CLEAR_RANGE
+
+cpdef double bearing(double x, double y) noexcept
+
+
+cdef class View:
+    cdef int count
+    cdef double first_angle, step
+    cdef long long time
+    cdef Pose pose
+    cdef double[::1] ranges
+
+    @cython.locals(i=int)
+    cdef void copy(self, View other) noexcept
+
+    cdef double beam_at(self, double x, double y) noexcept
+
+    @cython.locals(i=int, first=int, last=int)
+    cdef bint sees_past(self, double outer_x, double outer_y, double margin, double blur) noexcept
+
+
+@cython.final
+cdef class Sweep(View):
+    cdef double[::1] cos, sin, _masks
+    cdef unsigned char[::1] owners, _masked
+    cdef readonly double noise, blind_ahead
+    cdef double _yaw, _min_range, _scanner_first_angle, _scanner_step
+    cdef bint _upside_down, _backwards
+    cdef int _ahead_from, _ahead_to, _noise_samples
+
+    @cython.locals(i=int, count=int, usable=int, blind=int)
+    cdef void load(self, Scan scan)
+
+    @cython.locals(i=int, k=int, rightmost=int)
+    cdef void _lay_out(self, Scan scan)
+
+    @cython.locals(i=int, used=int)
+    cdef void _measure_noise(self) noexcept
+
+    @cython.locals(last=int)
+    cdef int end_of_run(self, int first, double jump) noexcept
+
+    cdef double width(self, int first, int last) noexcept
