@@ -19,7 +19,7 @@ from syritta.terminal import print_table
 CASES = {
     "default, 720 px": Factors(),
     "1080 px": Factors(window_px=1080),
-    "1080 px, clutter 1000": Factors(window_px=1080, background_clutter=1000),
+    "720 px, clutter 300": Factors(background_clutter=300),
 }
 
 
@@ -59,14 +59,20 @@ def camouflage_row(strategy, movers):
         far = [mover.distance(step) > 50 for step in steps]
         errors.append(np.degrees(mover.camouflage_errors(steps[far])))
     median, p95 = np.percentile(np.concatenate(errors), [50, 95])
-    hits = np.mean([mover.hits for mover in movers])
-    return strategy, f"{median:.3f}", f"{p95:.3f}", f"{max(map(max, errors)):.2f}", f"{hits:.0%}"
+    unshot = np.mean([mover.distance(mover.launch + mover.life) for mover in movers])
+    return strategy, f"{median:.3f}", f"{p95:.3f}", f"{max(map(max, errors)):.2f}", f"{unshot:.0f}"
 
 
 def main(seconds):
     movers = [mover for seed in range(100, 130) for mover in draw_stimulus(Factors(), seed).movers]
     print_table(
-        ["Mover, beyond 50 units", "Median error (deg)", "95th percentile", "Largest", "Hit if left alone"],
+        [
+            "Mover, beyond 50 units",
+            "Median error (deg)",
+            "95th percentile",
+            "Largest",
+            "Ends at, if not shot",
+        ],
         [camouflage_row(kind, [mover for mover in movers if mover.strategy == kind]) for kind in STRATEGIES],
     )
     print_table(

@@ -128,6 +128,11 @@ def test_conditions_are_not_mixed_unasked(syritta, tmp_path):
     chosen = syritta("game", "analyze", tmp_path, "--condition", "dim", "--json").json
     assert chosen["mean_distance"] == pytest.approx(dim)
     assert syritta("game", "analyze", tmp_path, "--pool", "--json").json["participants"] == 2
+    table = tmp_path / "pooled.csv"
+    syritta("game", "analyze", tmp_path, "--pool", "--out", table)
+    assert "conditions SHORT, DIM" in syritta("game", "analyze", table).err
+    chosen = syritta("game", "analyze", table, "--condition", "dim", "--json").json
+    assert chosen["mean_distance"] == pytest.approx(dim)
     play(tmp_path, "M1", age=8, observer={})
     assert "people and models apart" in syritta("game", "analyze", tmp_path, "--pool").err
 
@@ -146,14 +151,26 @@ def test_scripted_observers_go_the_whole_way_and_are_labelled(syritta, tmp_path)
     assert syritta("game", "analyze", table, "--json").json["ratios"] == pytest.approx(result["ratios"])
 
 
+def test_camouflage_does_not_help_against_looming_alone(syritta, tmp_path):
+    for cue in ("looming", "motion"):
+        syritta("game", "observe", "--participants", 5, "--cue", cue, "--out", tmp_path)
+    assert "differ in cues" in syritta("game", "analyze", tmp_path).err
+    looming, motion = (
+        syritta("game", "analyze", tmp_path, "--condition", f"thesis-{cue}", "--json").json["ratios"].values()
+        for cue in ("looming", "motion")
+    )
+    assert list(looming) == pytest.approx([1] * 4, abs=0.15) and max(motion) < 0.3
+
+
 @pytest.mark.parametrize("form", ["wide", "unnamed", "spreadsheet", "long"])
 def test_a_table_gives_the_same_in_any_form(syritta, tmp_path, form):
     means, path = thesis_study().means, tmp_path / "table.csv"
     if form == "spreadsheet":
-        means.loc["Mean"] = means.mean()
+        means = means.rename(index={"3": "SD"})
+        means.loc["Mean"], means.loc["SE"] = means.mean(), means.sem()
         means.loc["31"] = [50, None, 60, 70]
         means.columns = ["NN-MC", "trig mc", "HOMING", "Straight (units)"]
-        path.write_text("Mean distances\n\n" + means.to_csv(sep=";", decimal=",", index_label="Player"))
+        path.write_text("Mean distances\n\n" + means.to_csv(sep=";", decimal=",", index_label="Who"))
     elif form == "long":
         thesis_study().distances.to_csv(path, index=False)
     else:

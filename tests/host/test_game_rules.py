@@ -13,7 +13,8 @@ from syritta.game.observer import Observer, Script, click_on
 from syritta.game.pacing import frames
 from syritta.game.rules import Game
 from syritta.game.stimulus import Stimulus, draw_stimulus, launch_movers
-from syritta.game.strategies import angle_between, first_contact, player_at, yaw_and_pitch
+from syritta.game.strategies import first_contact, player_at, yaw_and_pitch
+from syritta.thesis.geometry import angle_between
 from syritta_core.errors import InputError
 
 
@@ -74,7 +75,7 @@ def test_only_the_camouflaged_movers_stay_in_front_of_their_decoys(stimulus, str
 def test_homing_heads_for_the_players_next_position(stimulus):
     for mover in of_kind(stimulus, "homing"):
         wanted = player_at(mover.launch + np.arange(1, 16)) - mover.path[:15]
-        assert angle_between(np.diff(mover.path[:16], axis=0), wanted) == pytest.approx(0, abs=1e-9)
+        assert angle_between(np.diff(mover.path[:16], axis=0).T, wanted.T) == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("start", [(250, 80, 30), (220, -200, 90), (300, 280, -100)])

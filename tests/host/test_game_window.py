@@ -81,7 +81,7 @@ def test_the_background_factors():
 @pytest.mark.parametrize("speed", [0.3, 1, 5])
 def test_the_demonstration_shows_what_its_captions_say(speed):
     game, script = demonstration(Factors(speed=speed))
-    for step, counts in [(16.1, (1, 0, 0)), (24.1, (1, 1, 0)), (54, (1, 1, 0)), (56, (1, 1, 1))]:
+    for step, counts in [(16.1, (1, 0, 0)), (24.1, (1, 1, 0)), (56, (1, 1, 0)), (56.5, (1, 1, 1))]:
         script.play_until(game, step / game.rate)
         assert (game.counts["shot"], game.counts["decoy"], game.counts["hit"]) == counts
 
@@ -177,7 +177,7 @@ def test_aiming_by_the_screen_shoots_a_mover_and_escape_loses_nothing(player):
 
 
 def test_a_stall_is_recorded_and_the_next_game_gets_a_new_file(player):
-    player.start("speed = 3")
+    player.start("speed = 3\nfullscreen = true")
     eventually(lambda: player.events("launch"))
     player.process.send_signal(signal.SIGSTOP)
     time.sleep(0.5)

@@ -119,9 +119,10 @@ def observe(
         Cue.LOOMING: Observer(motion_threshold_deg=None),
     }[cue]
     panel = Panel(typical, participants or (1 if window else 30), games, seed)
+    condition = _condition(factors_file) + ("" if cue == Cue.BOTH else f"-{cue}")
     files = []
     with progress("Playing", panel.participants * games) as done:
-        for path in panel.play(read_factors(factors_file), controller, out, _condition(factors_file), window):
+        for path in panel.play(read_factors(factors_file), controller, out, condition, window):
             files.append(path)
             done(len(files))
     if as_json:

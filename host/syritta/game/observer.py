@@ -12,6 +12,7 @@ import numpy as np
 from syritta.game.rules import Game
 from syritta.game.stimulus import Mover, Stimulus
 from syritta.game.strategies import RADIUS, Array, player_at, yaw_and_pitch
+from syritta.thesis.measures import apparent_size
 
 GLANCES_PER_STEP = 10
 RETRY_SECONDS = 0.4
@@ -54,7 +55,7 @@ class Observer:
         steps = mover.launch + np.arange(0, mover.life, 1 / GLANCES_PER_STEP)
         eye = player_at(steps)
         size, size_if_still = (
-            2 * np.arcsin(RADIUS / np.linalg.norm(centre - eye, axis=1))
+            apparent_size(2 * RADIUS, np.linalg.norm(centre - eye, axis=1))
             for centre in (mover.at(steps), mover.path[0])
         )
         noticed = np.zeros(len(steps), dtype=bool)

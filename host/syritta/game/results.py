@@ -106,7 +106,7 @@ class Played:
     started: str
     seed: int
     condition: str
-    setup: dict[str, object]  # the factors and the network
+    setup: dict[str, object]  # the factors, the network and a model's cues
     endings: list[Ending]
     finished: bool
     score: float
@@ -162,6 +162,7 @@ def read_game(path: Path) -> Played:
             str(header[key]) for key in ("participant", "player", "started", "condition")
         )
         seed, setup = int(header["seed"]), {**header["factors"], "controller": header["controller"]}
+        setup["cues"] = [name for name, value in dict(header["observer"] or {}).items() if value is not None]
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: the first line is incomplete ({error})") from None
     return Played(

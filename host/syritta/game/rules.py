@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from syritta.game.stimulus import SIGHT, Mover, Stimulus
-from syritta.game.strategies import LIFETIME, RADIUS, Array, angle_between, direction, player_at
+from syritta.game.strategies import LIFETIME, RADIUS, Array, direction, player_at
+from syritta.thesis.geometry import angle_between
 
 Event = dict[str, object]
 
@@ -96,7 +97,8 @@ class Game:
         centres = self.spheres()
         offsets = centres - player_at(self.step)
         distances = np.linalg.norm(offsets, axis=1)
-        gaps = angle_between(offsets, direction(self.yaw, self.pitch)) - np.arcsin(RADIUS / distances)
+        sights = direction(self.yaw, self.pitch)[:, None]
+        gaps = angle_between(offsets.T, sights) - np.arcsin(RADIUS / distances)
         margin = math.radians(self.stimulus.factors.aim_margin_deg)
         in_reach = np.flatnonzero((gaps <= margin) & (distances < SIGHT))
         aim = {"yaw_deg": math.degrees(self.yaw), "pitch_deg": math.degrees(self.pitch)}

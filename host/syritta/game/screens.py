@@ -28,7 +28,7 @@ CAPTIONS = {
     16: "Watch for a sphere that moves...",
     24: f"A mover is shot: {POINTS['shot']:+}",
     34: f"A decoy is shot: {POINTS['decoy']:+}",
-    55: "A mover that is left alone...",
+    56: "A mover that is left alone...",
     64: f"...hits you: {POINTS['hit']:+}",
 }
 

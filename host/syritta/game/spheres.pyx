@@ -42,28 +42,31 @@ def draw_spheres(
     cdef int width = pixels.shape[0], height = pixels.shape[1]
     cdef unsigned char[:, ::1] covered = np.zeros((height, width), dtype=np.uint8)
     cdef unsigned char cover
+    cdef double[3] paint = [colour[0], colour[1], colour[2]]
     cdef int sphere, left, right, top, bottom, column, row, channel
-    cdef double x, y, z, u, v, distance, ray, along, aside, size, drawn, share, old
+    cdef double x, y, z, u, v, distance, sine, ray_squared, along, aside, size, share, old
     for sphere in range(centres.shape[0]):
         x, y, z = centres[sphere, 0], centres[sphere, 1], centres[sphere, 2]
         distance = sqrt(x * x + y * y + z * z)
-        if opacities[sphere] <= 0 or distance <= radii[sphere]:
+        if opacities[sphere] <= 0 or distance <= radii[sphere] or z < -radii[sphere]:
             continue
         left, right = extent(x, z, radii[sphere], focal, width)
         top, bottom = extent(y, z, radii[sphere], focal, height)
+        x, y, z, sine = x / distance, y / distance, z / distance, radii[sphere] / distance
         for row in range(top, bottom):
             v = row + 0.5 - height / 2.0
             for column in range(left, right):
                 u = column + 0.5 - width / 2.0
-                ray = sqrt(u * u + v * v + focal * focal)
-                along = (u * x + v * y + focal * z) / ray
-                if along <= 0:
+                ray_squared = u * u + v * v + focal * focal
+                along = u * x + v * y + focal * z
+                # How far the pixel is from the line to the centre, and the radius there, both in pixels.
+                aside = sqrt(max(ray_squared - along * along, 0))
+                size = sine * sqrt(ray_squared)
+                share = min(max(size, SMALLEST_RADIUS_PX) + 0.5 - aside, 1) * opacities[sphere]
+                if along <= 0 or share <= 0:
                     continue
-                # How far the pixel's ray passes from the centre, and the radius, both in pixels.
-                aside = sqrt(max(distance * distance - along * along, 0)) * ray / distance
-                size = radii[sphere] * ray / distance
-                drawn = max(size, SMALLEST_RADIUS_PX)
-                share = clamp(drawn + 0.5 - aside, 0, 1) * opacities[sphere] * (size / drawn) ** 2
+                if size < SMALLEST_RADIUS_PX:
+                    share *= (size / SMALLEST_RADIUS_PX) ** 2
                 cover = <unsigned char>(255 * share + 0.5)
                 if cover <= covered[row, column]:
                     continue
@@ -71,4 +74,4 @@ def draw_spheres(
                 covered[row, column] = cover
                 for channel in range(3):
                     old = pixels[column, row, channel]
-                    pixels[column, row, channel] = <unsigned char>(old + share * (colour[channel] - old) + .5)
+                    pixels[column, row, channel] = <unsigned char>(old + share * (paint[channel] - old) + 0.5)

@@ -11,12 +11,12 @@ from syritta.game.factors import Factors
 from syritta.game.strategies import (
     LIFETIME,
     Array,
-    angle_between,
     approaches,
     direction,
     first_contact,
     player_at,
 )
+from syritta.thesis.measures import visual_error
 
 NEAREST, FARTHEST = 200.0, 400.0
 AZIMUTH, ELEVATION = math.pi / 4, math.pi / 8
@@ -43,8 +43,7 @@ class Mover:
 
     def camouflage_errors(self, steps: Array) -> Array:
         """The angles, at the player, between the mover and the place that it started from."""
-        eye = player_at(steps)
-        return angle_between(self.at(steps) - eye, self.path[0] - eye)
+        return visual_error(self.at(steps), player_at(steps), self.path[0])
 
 
 def launch_movers(

@@ -20,7 +20,7 @@ CONTACT = 2 * RADIUS  # the player is a sphere of the same size
 
 
 def player_at(step: ArrayLike) -> Array:
-    return np.asarray(step, dtype=np.float64)[..., None] * np.array([PLAYER_STEP, 0.0, 0.0])
+    return np.asarray(np.asarray(step)[..., None] * [PLAYER_STEP, 0, 0], dtype=np.float64)
 
 
 def direction(yaw: ArrayLike, pitch: ArrayLike) -> Array:
@@ -30,12 +30,6 @@ def direction(yaw: ArrayLike, pitch: ArrayLike) -> Array:
 
 def yaw_and_pitch(offset: Array) -> tuple[float, float]:
     return math.atan2(offset[1], offset[0]), math.atan2(offset[2], math.hypot(offset[0], offset[1]))
-
-
-def angle_between(first: Array, second: Array) -> Array:
-    return np.asarray(
-        np.arctan2(np.linalg.norm(np.cross(first, second), axis=-1), np.sum(first * second, axis=-1))
-    )
 
 
 def _homing(player: Array, start: Array) -> Array:

@@ -19,8 +19,9 @@ NAMES = {
     "homing": ("homing",),
     "straight": ("straight",),
 }
-PARTICIPANT = ("participant", "player", "subject", "code", "id")
-SUMMARY_ROWS = ("mean", "average", "median", "total", "sd", "se", "sem")
+PARTICIPANT = ("participant", "player", "subject", "participant_id", "subject_id", "code", "name", "id")
+TOTAL_ROWS = ("mean", "average", "median", "total")
+SPREAD_ROWS = ("sd", "se", "sem", "std", "stdev")  # above any total, these are people's initials
 COMFORT_FACTORS = ("mouse_deg_per_count",)  # may differ within one condition
 MANY_DROPPED = 0.01
 
@@ -109,9 +110,39 @@ def _strategies(table: pd.DataFrame) -> pd.Series:
     return strategies
 
 
-def table_study(path: Path) -> Study:
+def _participant_rows(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Without the means and totals that people add under a spreadsheet's rows."""
+    words = (
+        table.select_dtypes(exclude="number")
+        .astype(str)
+        .apply(lambda cells: cells.str.lower().str.strip(" :"))
+    )
+    words = words.drop(columns=find_column(table, "condition") or [])
+    totals = words.isin(TOTAL_ROWS).any(axis=1)
+    summaries = totals | (totals.cummax() & words.isin(SPREAD_ROWS).any(axis=1))
+    lines = table.index[summaries]
+    return table[~summaries], [f"Left out as means or totals: line {listing(lines)}."] if len(lines) else []
+
+
+def _rows_of_condition(table: pd.DataFrame, condition: str | None, pool: bool) -> pd.DataFrame:
+    if not condition and (pool or not find_column(table, "condition")):
+        return table
+    conditions = _labels(table, "condition")
+    chosen = conditions == (condition or conditions.iloc[0]).upper()
+    if not (chosen.any() if condition else chosen.all()):
+        raise InputError(
+            f"{table.attrs['path']} holds the conditions {listing(conditions.unique())}. "
+            "Choose one with --condition, or give --pool to mix them"
+        )
+    return table[chosen]
+
+
+def table_study(path: Path, condition: str | None = None, pool: bool = False) -> Study:
     """Wide, with a column a strategy, or long, with the columns participant, strategy and distance."""
-    table = read_table(path, text=PARTICIPANT)
+    table, notes = _participant_rows(read_table(path, text=(*PARTICIPANT, "condition")))
+    if table.empty:
+        raise InputError(f"{path} has no participants' rows")
+    table = _rows_of_condition(table, condition, pool)
     if find_column(table, "strategy"):
         distances = pd.DataFrame(
             {
@@ -125,12 +156,8 @@ def table_study(path: Path) -> Study:
         named = find_column(table, *PARTICIPANT)
         people = _labels(table, named) if named else pd.Series([f"line {line}" for line in table.index])
         distances = _long(means.set_axis(pd.Index(people)))
-    summaries = distances["participant"].str.lower().isin(SUMMARY_ROWS)
-    notes = [f"Left out, as no participant: {listing(distances['participant'][summaries].unique())}."]
-    modelled = find_column(table, "source") and (_labels(table, "source") == "MODEL").any()
-    return _complete(
-        Study("model" if modelled else "table", distances[~summaries], [], notes * bool(summaries.any()))
-    )
+    modelled = find_column(table, "source") and table[column(table, "source")].eq("model").any()
+    return _complete(Study("model" if modelled else "table", distances, [], notes))
 
 
 def _one_experiment(games: list[Played], pool: bool) -> None:
@@ -203,9 +230,7 @@ def read_study(
     With `best`, only each participant's highest-scoring game counts, as in the thesis.
     """
     if len(paths) == 1 and paths[0].is_file() and paths[0].suffix.lower() != SUFFIX:
-        if condition:
-            raise InputError(f"--condition chooses among results files, and {paths[0]} is a table")
-        return table_study(paths[0])
+        return table_study(paths[0], condition, pool)
     games, notes = _usable(_games_in(paths), condition, unfinished)
     _one_experiment(games, pool)
     if best:
@@ -213,6 +238,12 @@ def read_study(
     games.sort(key=lambda game: (game.participant, game.started))
     if jerky := [game.path.name for game in games if 0 < MANY_DROPPED * game.frames < game.dropped_frames]:
         notes.append(f"Over {MANY_DROPPED:.0%} of frames were dropped in: {listing(jerky)}.")
-    rows = [(game.participant, game.path.name, *ending) for game in games for ending in game.endings]
-    distances = pd.DataFrame(rows, columns=["participant", "game", "strategy", "fate", "distance"])
+    rows = [
+        (game.participant, game.condition, game.path.name, *ending)
+        for game in games
+        for ending in game.endings
+    ]
+    distances = pd.DataFrame(
+        rows, columns=["participant", "condition", "game", "strategy", "fate", "distance"]
+    )
     return _complete(Study(games[0].player, distances, games, notes))

@@ -94,22 +94,30 @@ class Window:
             game.note("focus", held=event.type == pygame.WINDOWFOCUSGAINED)
 
 
+def _open_square(factors: Factors) -> pygame.Surface:
+    """In full screen the square keeps its size on a black surround: scaling would make outlines jump."""
+    pygame.display.init()
+    # Without a desktop SDL falls back on a driver that shows nothing, and nobody could click.
+    if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
+        raise InputError(NO_DISPLAY)
+    desktop = pygame.display.get_desktop_sizes()[0]
+    square = pygame.Rect(0, 0, factors.window_px, factors.window_px)
+    if factors.fullscreen and factors.window_px > min(desktop):
+        raise InputError(
+            f"window_px = {factors.window_px} does not fit the screen: use {min(desktop)} or less"
+        )
+    pygame.display.set_caption(TITLE)
+    size, flags = (desktop, pygame.FULLSCREEN) if factors.fullscreen else (square.size, 0)
+    screen = pygame.display.set_mode(size, flags, vsync=factors.vsync)
+    return screen.subsurface(square.move_to(center=screen.get_rect().center))
+
+
 @contextmanager
 def opened(factors: Factors) -> Iterator[Window]:
     try:
-        try:
-            pygame.display.init()
-            # Without a desktop SDL falls back on a driver that shows nothing, and nobody could click.
-            if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
-                raise InputError(NO_DISPLAY)
-            pygame.font.init()
-            pygame.display.set_caption(TITLE)
-            flags = pygame.FULLSCREEN * factors.fullscreen | pygame.SCALED * (
-                factors.fullscreen or factors.vsync
-            )
-            surface = pygame.display.set_mode((factors.window_px,) * 2, flags, vsync=factors.vsync)
-        except pygame.error as error:
-            raise InputError(f"the window did not open: {error}") from None
-        yield Window(surface, factors)
+        pygame.font.init()
+        yield Window(_open_square(factors), factors)
+    except pygame.error as error:
+        raise InputError(f"the window failed: {error}") from None
     finally:
         pygame.quit()
