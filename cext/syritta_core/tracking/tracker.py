@@ -29,9 +29,9 @@ def shape_of(settings: Settings) -> Shape:
 
 
 class Track:
-    def __init__(self, number: int, shape: Shape) -> None:
+    def __init__(self, number: int, agility: float) -> None:
         self.number = number
-        self.motion = Motion(shape.agility)
+        self.motion = Motion(agility)
         self.start(0.0, 0.0, 0, 0.0)
         self.alive = False
 
@@ -56,7 +56,7 @@ class Tracker:
         self.state = SEARCHING
         self.candidates = 0
         self.shape = shape_of(settings)
-        self.tracks = [Track(k + 1, self.shape) for k in range(TRACKS)]
+        self.tracks = [Track(k + 1, self.shape.agility) for k in range(TRACKS)]
         self.target = self.tracks[0]  # meaningful once locked
         self._hinted = settings.target_near is not None
         self._hint_x, self._hint_y = settings.target_near or (0.0, 0.0)
