@@ -1,0 +1,1 @@
+"""The bytes on the two cables: framing, codecs and handshakes."""

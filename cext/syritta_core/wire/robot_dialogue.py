@@ -1,0 +1,249 @@
+"""Connecting to a Pioneer in whatever state it was left, enabling it, and leaving it at rest."""
+
+from syritta_core.errors import InputError
+from syritta_core.models import RobotModel
+from syritta_core.settings import Settings
+from syritta_core.wire import codes, lms, p2os, robot_config
+from syritta_core.wire.cadence import Cadence
+from syritta_core.wire.dialogue import MS, SECOND, Dialogue
+from syritta_core.wire.links import RobotLink
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from syritta_core.wire.dialogue import Script, Step
+
+RATES = (9600, 38400, 19200, 115200, 57600)
+REPORTS = (codes.STATUS_STILL, codes.STATUS_MOVING)
+SIMULATORS = ("mobilesim", "amrisim")
+SEARCH_US = 6 * SECOND
+TRIES = 3
+HAS_FALLBACK = 2
+
+
+def braking_time(settings: Settings) -> int:
+    """Long enough to come to rest from any allowed motion."""
+    turning = settings.max_turn_rate_deg / settings.turn_acceleration_deg
+    return int(
+        SECOND * (max(settings.max_speed / settings.deceleration, turning) + settings.command_delay + 0.3)
+    )
+
+
+class RobotDialogue(Dialogue):
+    def __init__(self, link: RobotLink, settings: Settings, simulated_laser: bool) -> None:
+        super().__init__(link)
+        self.link = link
+        self.settings = settings  # with a gentler deceleration, if the robot will not take ours
+        self.model: RobotModel | None = None
+        self._simulated_laser = simulated_laser
+        self._open = False
+
+    def connect(self) -> "Script":
+        self.remark = "connecting to the robot"
+        yield from self._find()
+        self.link.stranger = None
+        self._open = True
+        yield from self._pause(100 * MS)
+        yield from self._open_stream()
+        self.link.instant = any(name in str(self.facts["name"]).lower() for name in SIMULATORS)
+        self.model = RobotModel(str(self.facts["subtype"]), self.settings)
+        yield from self._send(codes.SONAR, 0)
+        yield from self._read_configuration()
+        if (
+            self._number("autobaud") == HAS_FALLBACK
+            and self.link.baud < codes.FAST_BAUD
+            and not self.link.instant
+        ):
+            yield from self._speed_up()
+        yield from self._set_limits()
+        if self._simulated_laser:
+            yield from self._start_simulated_laser()
+        self.link.beat = Cadence(self._number("cycle_ms") * MS or codes.STATUS_PERIOD_US)
+        self.link.report_delay = self._number("kinematics_delay_ms") * MS
+        self.link.decoder = p2os.StatusDecoder(self.model)
+        yield from self._next_report()
+        self.facts["baud"] = self.link.baud
+        self.facts["battery_v"] = self.link.status.battery
+        self.remark = ""
+
+    def enable(self) -> "Script":
+        status = self.link.status
+        if status.battery < self.settings.min_battery:
+            raise InputError(
+                f"the battery is low: {status.battery:.1f} V, and min_battery is "
+                f"{self.settings.min_battery:.1f} V. Charge it"
+            )
+        yield from self._send(codes.VEL, 0)
+        yield from self._send(codes.RVEL, 0)
+        for _ in range(20):
+            yield from self._send(codes.ENABLE, 1)
+            yield from self._next_report()
+            if status.motors_on and not status.stop_button:
+                return
+        if status.stop_button:
+            raise InputError("the robot's STOP button is pressed. Release it, and start again")
+        raise InputError("the motors stay off. Press the robot's white MOTORS button, and start again")
+
+    def close(self) -> "Script":
+        if self._open:
+            yield from self._shut()
+
+    def _send(self, number: int, argument: "int | None" = None) -> "Script":
+        yield from self._write(p2os.command(number, argument))
+
+    def _number(self, name: str) -> int:
+        value = self.facts.get(name)
+        return value if isinstance(value, int) else 0
+
+    def _next_report(self) -> "Script":
+        before = self.link.readings
+        until = self.link.now + SECOND
+        while self.link.readings == before:
+            if self.link.now >= until:
+                raise InputError("the robot's status packets ceased while connecting. Check its cable")
+            yield until
+
+    def _find(self) -> "Script":
+        """STOP goes first at every rate: to a robot left open, any other packet means 'drive on'."""
+        self.link.stranger = lms.TelegramFramer()
+        yield from self._switch(codes.FAST_BAUD)  # where a killed run leaves it
+        yield from self._send(codes.STOP)
+        give_up = self.link.now + SEARCH_US
+        insist = False
+        while self.link.now < give_up:
+            for rate in RATES:
+                yield from self._switch(rate)
+                yield from self._send(codes.STOP)
+                if insist:
+                    yield from self._send(codes.OPEN)  # one that was synchronised but never opened is mute
+                if (yield from self._expect(REPORTS, 130 * MS)):
+                    yield from self._shut()
+                    yield from self._pause(200 * MS)
+                    break
+                if (yield from self._synchronise(600 * MS if insist else 300 * MS)):
+                    return
+            else:
+                yield from self._rule_out_scanner()
+                insist = True
+        if self.link.heard:
+            raise InputError(
+                "bytes arrive on the robot's port, but no Pioneer answers at any rate. "
+                "Check that it is the right port, and press the robot's RESET button"
+            )
+        raise InputError(
+            "the robot is silent: not one byte came from its port. "
+            "Check its power, the cable and the port's name"
+        )
+
+    def _synchronise(self, patience: int) -> "Step[bool]":
+        for _ in range(TRIES):
+            for step in (codes.SYNC0, codes.SYNC1, codes.SYNC2):
+                yield from self._send(step)
+                reply = yield from self._expect((), patience if step == codes.SYNC0 else SECOND)
+                if reply is None:
+                    return False
+                if reply[0] != step:
+                    break
+            else:
+                self.facts = robot_config.parse(robot_config.IDENTITY, reply or b"")
+                return "subtype" in self.facts
+            yield from self._pause(120 * MS)  # out of step: let stale replies pass
+        return False
+
+    def _rule_out_scanner(self) -> "Script":
+        for rate in (codes.START_BAUD, codes.FAST_BAUD):
+            yield from self._switch(rate)
+            yield from self._write(lms.telegram(bytes((codes.READ_TYPE,))))
+            yield from self._pause(250 * MS)
+        if self._stranger_answers():
+            raise InputError("a laser scanner answers on the robot's port. Are --robot and --laser swapped?")
+
+    def _open_stream(self) -> "Script":
+        for _ in range(TRIES):
+            yield from self._send(codes.OPEN, 1)
+            if (yield from self._expect(REPORTS, 500 * MS)):
+                return
+        raise InputError(
+            "the robot answered the handshake, but sends no good status packets. Check its cable"
+        )
+
+    def _read_configuration(self) -> "Step[bool]":
+        for _ in range(TRIES):
+            yield from self._send(codes.CONFIG, 1)
+            body = yield from self._expect((codes.CONFIG_PACKET,), 500 * MS)
+            if body:
+                self.facts.update(robot_config.parse(robot_config.CONFIGURATION, body))
+                return True
+        return False
+
+    def _speed_up(self) -> "Script":
+        """The robot returns to the old rate unless it hears us within half a second, and so do we."""
+        slow = self.link.baud
+        yield from self._send(codes.HOSTBAUD, codes.HOST_RATES.index(codes.FAST_BAUD))
+        yield from self._switch(codes.FAST_BAUD)
+        yield from self._pause(10 * MS)
+        for _ in range(4):
+            yield from self._send(codes.PULSE)
+            if (yield from self._expect(REPORTS, 110 * MS)):
+                return
+        yield from self._switch(slow)
+        yield from self._expect(REPORTS, SECOND)
+
+    def _set_limits(self) -> "Script":
+        """Nothing is acknowledged, so they are read back."""
+        settings = self.settings
+        limits = (
+            ("max_speed", codes.SETV, round(1000 * settings.max_speed)),
+            ("max_turn_rate", codes.SETRV, round(settings.max_turn_rate_deg)),
+            ("acceleration", codes.SETA, round(1000 * settings.acceleration)),
+            ("deceleration", codes.SETA, -round(1000 * settings.deceleration)),
+            ("turn_acceleration", codes.SETRA, round(settings.turn_acceleration_deg)),
+            ("turn_deceleration", codes.SETRA, -round(settings.turn_acceleration_deg)),
+        )
+        for _ in range(2):
+            for _name, number, value in limits:
+                yield from self._send(number, value)
+            if not (yield from self._read_configuration()):
+                return
+            if all(self._number(name) in (0, abs(value)) for name, _number, value in limits):
+                return
+        # The guard must plan with the brakes that the robot really has.
+        braking = self._number("deceleration") / 1000 or settings.deceleration
+        turning = self._number("turn_deceleration") or settings.turn_acceleration_deg
+        try:
+            self.settings = settings.replace(
+                deceleration=min(braking, settings.deceleration),
+                turn_acceleration_deg=min(turning, settings.turn_acceleration_deg),
+            )
+        except InputError as error:
+            raise InputError(f"the robot brakes too gently: {error}. Raise the limits in its flash") from None
+
+    def _start_simulated_laser(self) -> "Script":
+        if not self.link.instant:
+            raise InputError(
+                f"only MobileSim and AMRISim have a simulated laser, and this robot is "
+                f"{self.facts['name']!r}. Give the scanner's port as --laser"
+            )
+        yield from self._send(codes.SIM_LASER_FIRST, -codes.FIELD_DEG // 2)
+        yield from self._send(codes.SIM_LASER_LAST, codes.FIELD_DEG // 2)
+        yield from self._send(codes.SIM_LASER_STEP, codes.STEP_CENTIDEG)
+        yield from self._send(codes.SIM_LASER, 2)
+        self.link.scan_decoder = p2os.SimulatedScanDecoder()
+        if not (yield from self._expect((codes.SIM_SCAN,), 2 * SECOND)):
+            raise InputError("the simulator sends no scans. Start it with a robot model that has a laser")
+
+    def _shut(self) -> "Script":
+        """Repeats STOP until the wheels are still, since motors that are switched off do not brake."""
+        status = self.link.status
+        began = self.link.now
+        while True:
+            yield from self._send(codes.STOP)
+            yield from self._pause(50 * MS)
+            fresh = status.time > began + int(SECOND * self.settings.command_delay)
+            if fresh and status.speed == 0 and status.turn_rate == 0:
+                break
+            if self.link.now > began + braking_time(self.settings):
+                break
+        yield from self._send(codes.ENABLE, 0)
+        yield from self._pause(100 * MS)
+        yield from self._send(codes.CLOSE, 1)
+        yield from self._wait(self.link.free_at)

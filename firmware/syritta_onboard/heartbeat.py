@@ -1,0 +1,90 @@
+"""The controller's end of the supervisor: starting it, feeding it, and noticing if it fails."""
+
+from __future__ import annotations
+
+import os
+import socket
+import subprocess
+import sys
+
+from syritta_core.errors import InputError
+from syritta_core.settings import Settings
+from syritta_core.wire import codes, p2os
+from syritta_core.wire.robot_dialogue import braking_time
+from syritta_onboard import supervisor
+
+START_LIMIT = 10.0
+INTERVAL_US = 20_000
+PATIENCE_US = 1_000_000
+DIED = "the supervisor process died"
+STOP = p2os.command(codes.STOP)
+FAREWELL = [p2os.command(codes.ENABLE, 0), p2os.command(codes.CLOSE, 1)]
+
+
+def stopping_time(settings: Settings) -> float:
+    """The supervisor cannot read the speed, and the robot may have granted only its factory deceleration."""
+    return braking_time(settings.replace(deceleration=min(settings.deceleration, 0.3))) / 1e6
+
+
+class Heartbeat:
+    def __init__(self, port: int, settings: Settings, log: str) -> None:
+        self.channel, theirs = socket.socketpair()
+        arguments = [theirs.fileno(), port, os.getpid(), log, stopping_time(settings)]
+        packets = [packet.hex() for packet in (STOP, *FAREWELL)]
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-S", "-E", supervisor.__file__, *map(str, arguments), *packets],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=(theirs.fileno(), port),
+                start_new_session=True,  # out of reach of the terminal's Ctrl-C, Ctrl-Z and hang-up
+            )
+        self.trouble = ""
+        self._sent = 0
+        self._unanswered_since: int | None = None
+        self.channel.settimeout(START_LIMIT)
+        try:
+            started = self.channel.recv(1)
+        except OSError:
+            started = b""
+        if not started:
+            self.close(True)
+            raise InputError("the supervisor process did not start, so the robot will not be driven")
+        self.channel.setblocking(False)
+
+    def beat(self, now: int) -> None:
+        if self.trouble or now - self._sent < INTERVAL_US:
+            return
+        self._sent = now
+        try:
+            if not self.channel.recv(4096):
+                raise ConnectionError
+            self._unanswered_since = None
+        except BlockingIOError:
+            self._unanswered_since = self._unanswered_since or now
+            if now - self._unanswered_since > PATIENCE_US:
+                self.trouble = "the supervisor process froze"
+        except OSError:
+            self.trouble = DIED
+        self._send(supervisor.BEAT)
+
+    def close(self, at_rest: bool) -> None:
+        """Unless the robot is known to be at rest, the supervisor stops it before it leaves."""
+        if self.trouble:
+            self.process.kill()
+        elif at_rest:
+            self._send(supervisor.DISMISSAL)
+        else:
+            self.channel.shutdown(socket.SHUT_WR)
+        try:
+            self.process.wait(START_LIMIT)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+        self.channel.close()
+
+    def _send(self, message: bytes) -> None:
+        try:
+            self.channel.send(message)
+        except OSError:
+            pass  # the next beat finds out why

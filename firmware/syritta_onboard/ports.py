@@ -1,0 +1,99 @@
+"""Serial ports and pyserial URLs, opened for this program alone."""
+
+from __future__ import annotations
+
+import errno
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+import serial
+
+from syritta_core.errors import InputError
+from syritta_core.wire.codes import (
+    DEVICE_NAMES,
+    LASER,
+    NO_LASER,
+    ROBOT,
+    SERIAL_LASER,
+    SIMULATED_LASER,
+    START_BAUD,
+)
+
+SIMULATED_PORT = "sim"
+READ_SIZE = 4096
+ADVICE = {
+    errno.EAGAIN: "another program is using it",
+    errno.EBUSY: "another program is using it",
+    errno.EACCES: "permission denied. Join the group that owns it, usually dialout, and log in again",
+    errno.ENOENT: "there is no such device. `syritta doctor` looks for the right one",
+}
+
+
+class Port:
+    def __init__(self, name: str, role: str) -> None:
+        self.name = name
+        try:
+            self._serial = serial.serial_for_url(name, START_BAUD, timeout=0, exclusive=True)
+        except (OSError, ValueError) as error:
+            cause = ADVICE.get(getattr(error, "errno", None) or 0) or error.__context__ or error
+            raise InputError(f"cannot open the {role}'s port {name}: {cause}") from None
+        # pyserial's network ports have no public way to their socket.
+        connection: socket.socket | None = getattr(self._serial, "_socket", None)
+        if connection:
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or commands arrive in clumps
+        self.pollable = not name.lower().startswith("rfc2217:")  # that one is read by a thread of pyserial's
+        try:
+            self.descriptor = (connection or self._serial).fileno()
+        except OSError:
+            self.close()
+            raise InputError(f"the {role}'s port {name} leads to no device") from None
+        if self.pollable:
+            self._serial.write_timeout = 0
+        self.lost = False
+
+    def read(self) -> bytes:
+        try:
+            if self.pollable:
+                return self._serial.read(READ_SIZE)
+            return b"".join(self._serial.read(1) for _ in range(self._serial.in_waiting))
+        except OSError:
+            self.lost = True
+            raise
+
+    def write(self, data: bytes) -> None:
+        self._serial.write(data)
+
+    def set_baud(self, rate: int) -> None:
+        try:
+            self._serial.baudrate = rate
+        except Exception as error:  # termios has an error class of its own
+            raise OSError(f"cannot set {rate} baud: {error}") from None
+
+    def discard_input(self) -> None:
+        self._serial.reset_input_buffer()
+
+    def close(self) -> None:
+        self._serial.close()
+
+
+def laser_kind(laser: str | None) -> str:
+    """What `--laser` means for a Job."""
+    return NO_LASER if laser is None else SIMULATED_LASER if laser == SIMULATED_PORT else SERIAL_LASER
+
+
+@contextmanager
+def open_ports(robot: str | None, laser: str | None) -> Iterator[dict[int, Port]]:
+    """By device number. Keep them open from run to run: closing its port may switch a scanner off."""
+    names = {ROBOT: robot, LASER: laser if laser_kind(laser) == SERIAL_LASER else None}
+    if robot and laser and os.path.realpath(robot) == os.path.realpath(laser):
+        raise InputError(
+            f"--robot and --laser are both {robot}. For MobileSim's own laser, give --laser {SIMULATED_PORT}"
+        )
+    with ExitStack() as stack:
+        yield {
+            device: stack.enter_context(closing(Port(name, DEVICE_NAMES[device])))
+            for device, name in names.items()
+            if name is not None
+        }

@@ -1,0 +1,59 @@
+"""One run on real ports, with its supervisor and its log."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from syritta_core.job import Job
+from syritta_core.session import Session
+from syritta_core.wire.codes import ROBOT
+from syritta_onboard import logwriter, runlog
+from syritta_onboard.heartbeat import Heartbeat
+from syritta_onboard.loop import Loop
+from syritta_onboard.ports import Port, open_ports
+from syritta_onboard.system import SystemRig, say
+
+
+def drive(
+    session: Session, ports: dict[int, Port], log: str | None = None, speak: Callable[[str], None] = say
+) -> dict[str, object]:
+    """Runs the session to its end, and says how that went. `signal` names the one that ended it, if any."""
+    rig = SystemRig(ports, speak)
+    writer = None
+    with rig.catching_signals(), ExitStack() as stack:
+        if log is not None:
+            writer = logwriter.LogWriter(log, runlog.header(session.job))
+            stack.callback(_close_log, writer, speak)
+        if session.job.drives:
+            heartbeat = rig.heartbeat = Heartbeat(ports[ROBOT].descriptor, session.job.settings, log or "")
+            stack.callback(lambda: heartbeat.close(session.finished))
+        for port in ports.values():
+            port.discard_input()
+        loop = Loop(session, rig, writer)
+        loop.run()
+    return {**loop.summary(), "signal": rig.signal or None, "log": log}
+
+
+def run(
+    job: Job, robot: str, laser: str | None, log: str | None = None, speak: Callable[[str], None] = say
+) -> dict[str, object]:
+    """Opens the ports for one run. The log goes to a new file in runs/ unless one is named."""
+    log = log or logwriter.fresh_name()
+    logwriter.refuse_to_overwrite(log)
+    with open_ports(robot, laser) as ports:
+        return drive(Session(job), ports, log, speak)
+
+
+def conclude(result: dict[str, object]) -> int:
+    """Tells the operator how the run ended, and gives the exit code."""
+    arrived = result["outcome"] == "arrived"
+    say("arrived" if arrived else f"syritta: stopped: {result['message']}")
+    say(f"log: {result['log']}")
+    return 0 if arrived else 1
+
+
+def _close_log(writer: logwriter.LogWriter, speak: Callable[[str], None]) -> None:
+    problem = writer.close()
+    if problem:
+        speak(problem)

@@ -1,0 +1,85 @@
+"""Running a log through the core again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import zip_longest
+
+from syritta_core.job import Job
+from syritta_core.readings import Scan, Status
+from syritta_core.session import Session
+from syritta_core.wire import codes, p2os
+from syritta_onboard.loop import Loop, Rig
+from syritta_onboard.runlog import Record, RunLog
+
+CALLS = ("in", "tick", "wake", "abort")
+ACTIONS = ("out", "baud")
+
+
+class Unplugged(Rig):
+    def now(self) -> int:
+        return 0
+
+    def sleep(self, until: int) -> None:
+        pass
+
+    def write(self, device: int, data: bytes) -> None:
+        pass
+
+    def set_baud(self, device: int, rate: int) -> None:
+        pass
+
+
+class Replay:
+    """`log` is what the core does now. `differences` pairs recorded actions with replayed ones.
+
+    `listener` gets each decoded Status and Scan with its time of arrival. Both are refilled in place.
+    """
+
+    def __init__(
+        self,
+        recorded: RunLog,
+        listener: Callable[[Status | Scan, int], object] | None = None,
+        job: Job | None = None,
+    ) -> None:
+        self.session = Session(job or recorded.job())
+        self.session.listener = listener
+        self.log = RunLog(recorded.header, [], name=recorded.name)
+        loop = Loop(self.session, Unplugged(), self.log.records.append)
+        for when, kind, *rest in recorded.records:
+            if kind in CALLS:
+                getattr(loop, "feed" if kind == "in" else kind)(*rest, when)
+        then, now = (
+            [record for record in log.records if record[1] in ACTIONS] for log in (recorded, self.log)
+        )
+        if "status_packets" not in recorded.end:  # cut short: the last call's actions may be missing
+            now = now[: len(then)] + [
+                record for record in now[len(then) :] if record[0] < recorded.records[-1][0]
+            ]
+        self.actions = len(then)
+        self.differences: list[tuple[Record | None, Record | None]] = [
+            pair for pair in zip_longest(then, now) if pair[0] != pair[1]
+        ]
+
+
+def describe(action: Record | None) -> str:
+    if action is None:
+        return "nothing"
+    when, kind, device, value = action
+    what = f"{value} baud" if kind == "baud" else value.hex(" ")
+    return f"{what} to the {codes.DEVICE_NAMES[device]} at {when / 1e6:.6f} s"
+
+
+def wheel_commands(log: RunLog) -> list[tuple[int, int, int]]:
+    """When each VEL, RVEL or STOP was written, with the mm/s and deg/s that were in force from then."""
+    commands = []
+    speed = turn = 0
+    for when, _, device, packet in log.of_kind("out"):
+        if device != codes.ROBOT or len(packet) < 6:
+            continue
+        number, argument = p2os.parse_command(packet[3:-2])
+        if number in (codes.VEL, codes.RVEL, codes.STOP):
+            speed = speed if number == codes.RVEL else argument
+            turn = turn if number == codes.VEL else argument
+            commands.append((when, speed, turn))
+    return commands

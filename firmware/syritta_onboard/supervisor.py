@@ -1,0 +1,81 @@
+"""A second process that shares the robot's port, and stops the robot if the controller dies or freezes.
+
+It is run as a script with only the standard library, so that it starts at once and shares no fault with the
+controller. It writes nothing to the robot while heartbeats come.
+"""
+
+from __future__ import annotations
+
+import os
+import select
+import sys
+import time
+
+PATIENCE = 0.5
+STOP_INTERVAL = 0.05
+BEAT = b"."
+DISMISSAL = b"!"
+SIGKILL = 9
+
+
+class Post:
+    """The supervisor's world. The emulator's bench has another, in virtual time."""
+
+    def __init__(self, channel: int, port: int, controller: int) -> None:
+        self._channel, self._port, self._controller = channel, port, controller
+
+    def listen(self, seconds: float) -> bytes | None:
+        """Answers and returns what the controller sent: None for silence, nothing if it has gone."""
+        try:
+            os.write(self._channel, BEAT)
+            return (
+                os.read(self._channel, 4096) if select.select([self._channel], [], [], seconds)[0] else None
+            )
+        except OSError:
+            return b""
+
+    def kill_controller(self) -> None:
+        if os.getppid() == self._controller:
+            os.kill(self._controller, SIGKILL)
+
+    def write(self, packet: bytes) -> None:
+        try:
+            os.write(self._port, packet)
+        except OSError:
+            pass  # the next try may get through
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+
+def supervise(post: Post, braking_time: float, stop: bytes, farewell: list[bytes]) -> str:
+    """Returns why it stopped the robot, or nothing if it was dismissed."""
+    heard: bytes | None = BEAT
+    while heard:
+        if DISMISSAL in heard:
+            return ""
+        heard = post.listen(PATIENCE)
+    if heard is None:
+        post.kill_controller()  # nothing less keeps it from finishing a write when it thaws
+    for packet in [stop] * round(braking_time / STOP_INTERVAL) + farewell:
+        post.write(packet)
+        post.sleep(STOP_INTERVAL)
+    return "the controlling process " + ("died" if heard == b"" else "froze and was killed")
+
+
+def main(channel: str, port: str, controller: str, log: str, braking_time: str, *packets: str) -> None:
+    stop, *farewell = map(bytes.fromhex, packets)
+    reason = supervise(Post(int(channel), int(port), int(controller)), float(braking_time), stop, farewell)
+    if not reason:
+        return
+    message = f"{reason}, so the supervisor stopped the robot"
+    try:
+        if os.path.isfile(log):
+            with open(log, "a") as file:
+                file.write(f'[null,"end",{{"outcome":"aborted","message":"{message}"}}]\n')
+    finally:
+        print(f"syritta: {message}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,134 @@
+"""The real onboard loop, wired to the emulated lab in memory, in virtual time."""
+
+import errno
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from syritta.emulator.device import SECOND
+from syritta.emulator.lab import TARGET, Lab, Run
+from syritta.emulator.sabotage import FragileJob
+from syritta_core.job import Job
+from syritta_core.session import Session
+from syritta_core.wire.codes import LASER, ROBOT, START_BAUD
+from syritta_onboard import heartbeat, runlog, supervisor
+from syritta_onboard.loop import Loop, Rig
+
+SETTLE_US = 3 * SECOND  # the robot's watchdog, and braking
+
+
+class Halted(BaseException):
+    """The controlling process runs no further."""
+
+
+class BenchRig(Rig):
+    """`lateness` gives the microseconds by which each wait overruns, as on a busy machine."""
+
+    def __init__(self, lab: Lab, lateness: Callable[[], int] | None = None) -> None:
+        self.lab = lab
+        self.wiring = [lab.robot, lab.scanner]
+        self.rates = [START_BAUD, START_BAUD]
+        self.said: list[str] = []
+        self.trouble = ""
+        self.fate = ""  # kill or freeze
+        self._stage = lab.stage
+        self._lateness = lateness
+
+    def now(self) -> int:
+        return self._stage.now
+
+    def sleep(self, until: int) -> None:
+        self.lab.advance(until)
+
+    def wait(self, until: int) -> None:
+        step, (robot, laser) = self._stage.step, self.wiring
+        while not (robot.arrived or laser.arrived or self.fate) and step(until):
+            pass
+        if self.fate:
+            raise Halted
+        if self._lateness:
+            self.sleep(self.now() + self._lateness())
+
+    def read(self, device: int) -> bytes:
+        end = self.wiring[device]
+        if end.unplugged:
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
+        return end.take(self.rates[device]) if end.arrived else b""
+
+    def write(self, device: int, data: bytes) -> None:
+        if not self.fate:
+            self.wiring[device].receive(data, (self.rates[device],))
+
+    def set_baud(self, device: int, rate: int) -> None:
+        self.rates[device] = rate
+
+    def alarm(self) -> str:
+        return self.trouble
+
+    def say(self, text: str) -> None:
+        self.said.append(text)
+
+
+class BenchPost(supervisor.Post):
+    """The supervisor's world from the moment at which the controller dies or freezes."""
+
+    def __init__(self, rig: BenchRig) -> None:
+        self._rig = rig
+
+    def listen(self, seconds: float) -> bytes | None:
+        return b"" if self._rig.fate == "kill" else self.sleep(seconds)  # type: ignore[func-returns-value]
+
+    def kill_controller(self) -> None:
+        self._rig.fate = "kill"
+
+    def write(self, packet: bytes) -> None:
+        self._rig.wiring[ROBOT].receive(packet, (self._rig.rates[ROBOT],))
+
+    def sleep(self, seconds: float) -> None:
+        self._rig.sleep(self._rig.now() + round(seconds * SECOND))
+
+
+@dataclass
+class Trial:
+    """A run as the robot saw it, and as it truly was."""
+
+    summary: dict[str, Any]
+    log: runlog.RunLog
+    truth: Run
+    said: list[str]
+
+
+def run_on_bench(job: Job, lab: Lab, rig: BenchRig | None = None, keep_log: bool = True) -> Trial:
+    """Call it again with the same lab for the next run. A course drives the second Pioneer, if any."""
+    rig = rig or BenchRig(lab)
+    if job.course and lab.target:
+        rig.wiring[ROBOT] = lab.devices[TARGET]
+    fragile = FragileJob(job) if any(fault.name == "law-error" for fault in lab.faults) else None
+
+    def befall(name: str) -> None:
+        if fragile and name == "law-error":
+            fragile.broken = True
+        elif name in ("kill", "freeze"):
+            rig.fate = name
+        else:
+            rig.trouble = heartbeat.DIED if name == "kill-supervisor" else f"interrupted by {name.upper()}"
+
+    lab.on_program_fault = befall
+    for device in (ROBOT, LASER):
+        rig.wiring[device].arrived.clear()
+    log = runlog.RunLog(runlog.header(job), [])
+    runs = len(lab.runs)
+    loop = Loop(Session(fragile or job), rig, log.records.append if keep_log else None)
+    try:
+        loop.run()
+        summary = loop.summary()
+    except Halted:
+        seconds = heartbeat.stopping_time(job.settings)
+        reason = supervisor.supervise(BenchPost(rig), seconds, heartbeat.STOP, heartbeat.FAREWELL)
+        summary = {"outcome": "aborted", "message": reason}
+        log.records.append((rig.now(), "end", summary))
+    until = rig.now() + SETTLE_US
+    while lab.robot.was_enabled and len(lab.runs) == runs and lab.stage.step(until):
+        pass
+    return Trial(summary, log, lab.runs[-1] if len(lab.runs) > runs else lab.so_far(), rig.said)

@@ -1,0 +1,53 @@
+"""The onboard program as a process of the emulator's own, so that faults can befall it too."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from syritta.emulator.lab import Lab
+from syritta_core.job import Job
+
+SIGNALS = {
+    "sigint": signal.SIGINT,
+    "sigterm": signal.SIGTERM,
+    "sighup": signal.SIGHUP,
+    "law-error": signal.SIGUSR1,
+    "kill": signal.SIGKILL,
+    "freeze": signal.SIGSTOP,
+}
+
+
+def _befall(process: subprocess.Popen[bytes], fault: str) -> None:
+    if fault in SIGNALS:
+        process.send_signal(SIGNALS[fault])
+    elif process.poll() is None:
+        with suppress(ProcessLookupError, FileNotFoundError):
+            for child in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
+                os.kill(int(child), signal.SIGKILL)
+
+
+@contextmanager
+def onboard_process(
+    lab: Lab, ports: dict[str, str], job: Job, log: str | Path | None = None, stderr: IO[bytes] | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
+    fragile = any(fault.name == "law-error" for fault in lab.faults)
+    with TemporaryDirectory() as folder:
+        settings, model = Path(folder, "settings.json"), Path(folder, "model.json")
+        settings.write_text(json.dumps(job.settings.as_dict()))
+        model.write_text(json.dumps(job.controller))
+        command = [sys.executable, "-m", "syritta.emulator.sabotage" if fragile else "syritta_onboard"]
+        command += ["--robot", ports["robot"], "--laser", ports["laser"], "--settings", str(settings)]
+        command += ["--controller", job.controller if isinstance(job.controller, str) else str(model)]
+        with subprocess.Popen(command + (["--log", str(log)] if log else []), stderr=stderr) as process:
+            lab.on_program_fault = lambda fault: _befall(process, fault)
+            try:
+                yield process
+            finally:
+                process.terminate()
