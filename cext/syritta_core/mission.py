@@ -60,8 +60,8 @@ class Mission:
         return self.line_x * y - self.line_y * x
 
     def error(self) -> float:
-        """The angle at the target from the focal point to the shadower; positive if it is left of the line."""
-        return math.atan2(self.offset, self.gap)
+        """The angle at the target from the focal point to the shadower, counter-clockwise."""
+        return math.atan2(-self.offset, self.gap)
 
     def distance(self) -> float:
         return geometry.norm(self.offset, self.gap)

@@ -22,7 +22,7 @@ cdef class Pilot:
     cdef readonly bint at_rest, locked, steered
     cdef bint approaches
     cdef int old_speed_mm, old_turn_deg  # acting until change_time
-    cdef long long lead, change_time, checked_time
+    cdef long long lead, change_time, checked_time, foreseen_time
 
     cpdef void on_status(self, Status status, long long now)
     cpdef void on_scan(self, Scan scan, long long now)

@@ -10,11 +10,11 @@ from syritta_core.laws.law import Law
 from syritta_core.models import RobotModel
 from syritta_core.outcomes import ARRIVED, RUNNING
 from syritta_core.perception import Perception
-from syritta_core.tracking.states import AMBIGUOUS, LOCKED
 from syritta_core.readings import Scan, Status
 from syritta_core.settings import Settings
 from syritta_core.signals import NAMES
 from syritta_core.situation import Situation
+from syritta_core.tracking.states import AMBIGUOUS, LOCKED
 
 WIRE_TIME = 5_000  # between the arrivals of the speed and the turn rate
 # The run goes this far past its end, so that an estimate's error cannot leave it short.
@@ -45,7 +45,7 @@ class Pilot:
         self.lead = int(settings.command_delay * 1e6) + WIRE_TIME
         self.outcome = RUNNING
         self.speed_mm = self.turn_deg = self.old_speed_mm = self.old_turn_deg = 0
-        self.change_time = self.checked_time = 0
+        self.change_time = self.checked_time = self.foreseen_time = 0
         self.at_rest = True
         self.locked = self.steered = False
 
@@ -80,6 +80,7 @@ class Pilot:
         """For the ideal plant, which has no laser: the caller has written the truth into `situation`."""
         situation = self.situation
         self.locked = True
+        self.foreseen_time = now
         self.guard.check_clock(now, False, now)
         self.guard.braking.see_target(
             situation.target_x, situation.target_y, situation.target_vx, situation.target_vy, 0.0, 0.0
@@ -96,6 +97,7 @@ class Pilot:
         self.guard.check_clock(now, self.law.needs_target, eyes.target_time)
         if self.guard.outcome != RUNNING or not self.guard.reported:
             return
+        self.foreseen_time = now + self.lead
         robot = situation.robot
         robot.place(eyes.x, eyes.y, eyes.heading, eyes.speed, eyes.turn_rate)
         time = eyes.pose_time
@@ -104,22 +106,19 @@ class Pilot:
             robot.advance(1e-6 * (self.change_time - time))
             time = self.change_time
         robot.command(0.001 * self.speed_mm, DEGREE * self.turn_deg)
-        robot.advance(max(1e-6 * (now + self.lead - time), 0.0))
+        robot.advance(max(1e-6 * (self.foreseen_time - time), 0.0))
 
         if not self.guard.driving:
             self.locked = eyes.state == LOCKED
             if self.locked:
                 situation.mission.begin(eyes.target_start_x, eyes.target_start_y)
         if self.locked:
-            age = 1e-6 * (now + self.lead - eyes.target_time)
+            age = 1e-6 * (self.foreseen_time - eyes.target_time)
             situation.place_target(
                 eyes.target_x, eyes.target_y, eyes.target_vx, eyes.target_vy, eyes.target_turn_rate, age
             )
             situation.sight(
-                eyes.target_time,
-                eyes.scan_x,
-                eyes.scan_y,
-                math.atan2(eyes.target_y - eyes.scan_y, eyes.target_x - eyes.scan_x),
+                eyes.target_time, eyes.target_seen_from_x, eyes.target_seen_from_y, eyes.target_bearing
             )
             self.guard.braking.see_target(
                 eyes.target_x, eyes.target_y, eyes.target_vx, eyes.target_vy, eyes.target_reach, age
@@ -181,11 +180,11 @@ class Pilot:
         """The last tick, for the log. Poses are estimates, in the frame of the start, for `time`."""
         situation = self.situation
         robot = situation.robot
-        decision: "dict[str, object]" = {
+        decision: dict[str, object] = {
             "outcome": outcomes.name(self.outcome),
             "speed_mm": self.speed_mm,
             "turn_deg": self.turn_deg,
-            "time": self.checked_time + self.lead,
+            "time": self.foreseen_time,
             "pose": [robot.x, robot.y, robot.heading],
         }
         if self.locked:

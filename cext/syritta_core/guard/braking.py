@@ -35,7 +35,7 @@ class Braking:
         )
         self.first = self.end = 0
         self.target_gap = 1e3
-        self.eyes: "Perception | None" = None
+        self.eyes: Perception | None = None
         self.x = self.y = self.heading = self.sin = 0.0
         self.cos = 1.0
         self.has_target = False

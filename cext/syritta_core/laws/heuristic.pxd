@@ -7,14 +7,14 @@ from syritta_core.motion cimport Motion
 from syritta_core.situation cimport Situation
 
 cdef int SPEEDS, TURN_RATES
-cdef double TURN_LIMIT, FINEST_SHARE
+cdef double FINEST_SHARE
 
 
 cdef class Heuristic(Law):
     cdef bint refines
     cdef public double[::1] weights
     cdef double[::1] costs, totals
-    cdef double lowest, speed_step
+    cdef double lowest, speed_step, span
 
     @cython.locals(span=double, turn_step=double, column=int, best=int)
     cpdef void steer(self, Situation situation)

@@ -9,8 +9,8 @@ from syritta_core.settings import Settings
 from syritta_core.situation import Situation
 
 # The paper gives none of these.
-SPEEDS = 15
-TURN_RATES = 41
+GRID = (15, 41)
+SPEEDS, TURN_RATES = GRID
 LOWEST_SPEED = 0.05
 TURN_LIMIT = 1.0
 WEIGHTS = (0.8, 0.1, 0.1)  # camouflage (eq. 6), distance (eq. 7), heading
@@ -27,10 +27,11 @@ class Heuristic(Law):
         self.costs = array("d", bytes(8 * 3 * SPEEDS * TURN_RATES))
         self.totals = array("d", bytes(8 * SPEEDS * TURN_RATES))
         self.lowest = min(LOWEST_SPEED, self.max_speed)
+        self.span = min(TURN_LIMIT, self.max_turn_rate)
         self.speed_step = (self.max_speed - self.lowest) / (SPEEDS - 1)
 
     def steer(self, situation: Situation) -> None:
-        span = min(TURN_LIMIT, self.max_turn_rate)
+        span = self.span
         if self.refines:
             span *= geometry.clamp(situation.mission.distance() / situation.first_distance, FINEST_SHARE, 1.0)
         turn_step = 2.0 * span / (TURN_RATES - 1)

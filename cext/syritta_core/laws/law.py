@@ -20,7 +20,7 @@ class Law:
         self.speed = self.turn_rate = 0.0
         self.needs_target = True
         self.finished = False
-        self.clamped: "str | None" = None  # an input that was outside the trained range in this tick
+        self.clamped: str | None = None  # an input that was outside the trained range in this tick
 
     def steer(self, situation: Situation) -> None:
         raise NotImplementedError

@@ -55,8 +55,11 @@ def make_pilot(controller: Controller | Polynomial, world: World) -> Pilot:
 
 def run_once(controller: Controller, scenario: Scenario, seed: int = 0, run: int = 0) -> Run:
     world = scenario.world(seed, run)
+    return record(world, make_pilot(controller, world))
+
+
+def record(world: World, pilot: Pilot) -> Run:
     world.record()
-    pilot = make_pilot(controller, world)
     ticks: list[dict[str, Any]] = []
     roll_out(world, pilot, lambda pilot: ticks.append(pilot.decision()))
     return Run(world, ticks, outcomes.name(pilot.outcome))

@@ -1,8 +1,9 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from syritta.controllers import ControllerOption
+from syritta.controllers import ControllerOption, load_controller
 from syritta.options import ClusterOption, ScenarioOption, SettingsOption, WorkersOption, chosen_scenario
 from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress
 
@@ -13,6 +14,9 @@ def command(
     runs: Annotated[int, typer.Option(min=1)] = 100,
     seed: SeedOption = 0,
     settings: SettingsOption = None,
+    report: Annotated[
+        Path | None, typer.Option(help="Draw the first run: a page (.html) or an animation (.svg).")
+    ] = None,
     workers: WorkersOption = None,
     cluster: ClusterOption = None,
     as_json: JsonOption = False,
@@ -21,9 +25,14 @@ def command(
     from syritta import batch
     from syritta.world.score import summary_rows
 
-    chosen = chosen_scenario(scenario, settings)
+    loaded, chosen = load_controller(controller), chosen_scenario(scenario, settings)
     with batch.workers(workers, cluster), progress("Simulating", 1.0) as advance:
-        summary = batch.simulate(controller, chosen, runs, seed, advance).summary()
+        summary = batch.simulate(loaded, chosen, runs, seed, advance).summary()
+    if report:
+        from syritta.report.story import story_of_simulation
+        from syritta.report.write import write_report
+
+        write_report(story_of_simulation(batch.run_once(loaded, chosen, seed), loaded, controller), report)
     if as_json:
         print_json({"controller": controller, "scenario": chosen.name, "seed": seed, **summary})
         return

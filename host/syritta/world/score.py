@@ -24,8 +24,7 @@ class Score:
     def as_dict(self) -> dict[str, float | bool]:
         return {
             "arrived": self.arrived,
-            "median_error_deg": _percentile(np.abs(self.errors_deg), 50),
-            "peak_error_deg": self.peak_error_deg,
+            **error_figures(self.errors_deg),
             "time_s": self.time_s,
             "clearance_m": self.clearance_m,
         }
@@ -34,6 +33,11 @@ class Score:
 def _percentile(values: Sequence[float] | NDArray[np.float64], percent: float) -> float:
     finite = np.asarray(values)[np.isfinite(values)]
     return float(np.percentile(finite, percent)) if len(finite) else math.nan
+
+
+def error_figures(errors_deg: NDArray[np.float64]) -> dict[str, float]:
+    sizes = np.abs(errors_deg)
+    return {"median_error_deg": _percentile(sizes, 50), "peak_error_deg": _percentile(sizes, 100)}
 
 
 def summarise(scores: Sequence[Score]) -> dict[str, float]:
@@ -49,17 +53,26 @@ def summarise(scores: Sequence[Score]) -> dict[str, float]:
     }
 
 
+WORDS = {
+    "runs": ("Runs", "{}"),
+    "arrived": ("Arrived", "{:.1%}"),
+    "median_error_deg": ("Median error", "{:.3f}°"),
+    "peak_error_deg": ("Peak error", "{:.2f}°"),
+    "peak_error_p95_deg": ("Peak error, 95th percentile", "{:.2f}°"),
+    "time_s": ("Time", "{:.2f} s"),
+    "median_time_s": ("Median time", "{:.2f} s"),
+    "clearance_m": ("Clearance", "{:.3f} m"),
+    "min_clearance_m": ("Smallest clearance", "{:.3f} m"),
+    "contacts": ("Runs with a contact", "{}"),
+}
+
+
 def summary_rows(summary: Mapping[str, float]) -> list[tuple[str, str]]:
-    """A summary in words, for a table."""
+    """The figures of a run or a batch in words, for a table."""
 
-    def shown(key: str, form: str) -> str:
-        return form.format(summary[key]) if math.isfinite(summary[key]) else "-"
+    def shown(value: float, form: str) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return form.format(value) if math.isfinite(value) else "-"
 
-    return [
-        ("Runs", shown("runs", "{}")),
-        ("Arrived", shown("arrived", "{:.1%}")),
-        ("Median error", shown("median_error_deg", "{:.3f}°")),
-        ("Peak error, 95th percentile", shown("peak_error_p95_deg", "{:.2f}°")),
-        ("Median time", shown("median_time_s", "{:.2f} s")),
-        ("Smallest clearance", shown("min_clearance_m", "{:.3f} m")),
-    ]
+    return [(label, shown(summary[key], form)) for key, (label, form) in WORDS.items() if key in summary]

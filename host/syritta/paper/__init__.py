@@ -1,0 +1,1 @@
+"""The tables and figures of Rañó and Iglesias, from our own runs."""

@@ -1,0 +1,1 @@
+"""One run, drawn: figures, an animation and the page that holds them."""

@@ -1,0 +1,54 @@
+"""A controller that predicts a teacher's commands one step ahead."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from syritta.teaching.lessons import Lesson
+from syritta_core.constants import TICK
+from syritta_core.signals import OUTPUTS, SIGNALS
+from syritta_fit import Narmax
+from syritta_fit.modelfile import Model
+
+UNITS = {name: unit for name, unit, _ in SIGNALS + OUTPUTS}
+# Of an input's span. A run a little outside those seen should not be clamped.
+RANGE_MARGIN = 0.05
+
+
+@dataclass(frozen=True)
+class Form:
+    """The polynomials to choose among. Past commands are no inputs: models given them often drive badly."""
+
+    inputs: tuple[str, ...]
+    degree: int = 3
+    lags: int = 0
+
+    def fit(self, lessons: Sequence[Lesson], **options: Any) -> Narmax:
+        return Narmax(degree=self.degree, input_lags=self.lags, output_lags=0, noise_lags=0, **options).fit(
+            [lesson.inputs(self.inputs) for lesson in lessons],
+            [lesson.commands for lesson in lessons],
+            input_names=list(self.inputs),
+            output_names=[name for name, _, _ in OUTPUTS],
+            units={name: UNITS[name] for name in (*self.inputs, *(name for name, _, _ in OUTPUTS))},
+            sample_period=TICK,
+        )
+
+
+def fit_to_lessons(lessons: Sequence[Lesson], form: Form, terms: int | None = None) -> tuple[Model, Narmax]:
+    """The paper's procedure, or forward selection if the number of terms is given."""
+    fitter = form.fit(lessons, method="paper") if terms is None else form.fit(lessons, n_terms=terms)
+    return with_ranges(fitter.model_, lessons), fitter
+
+
+def with_ranges(model: Model, lessons: Sequence[Lesson]) -> Model:
+    """The model with the ranges of the lessons' inputs."""
+    values = np.vstack([lesson.inputs([item["name"] for item in model["inputs"]]) for lesson in lessons])
+    low, high = values.min(axis=0), values.max(axis=0)
+    margin = RANGE_MARGIN * (high - low)
+    inputs = [
+        {**item, "low": float(least), "high": float(most)}
+        for item, least, most in zip(model["inputs"], low - margin, high + margin, strict=True)
+    ]
+    return {**model, "inputs": inputs}
