@@ -163,3 +163,8 @@ def test_a_real_robot_drives_at_a_fixed_angle_to_its_marker_frame():
     driving = np.linalg.norm(moves, axis=1) > 0.04
     agreement = np.exp(1j * (np.arctan2(moves[:, 1], moves[:, 0]) - track.headings[10:-10]))
     assert abs(agreement[driving].mean()) > 0.99
+
+
+def test_eight_named_columns_are_not_taken_for_tum(tracks):
+    found = tracks("run t a_x a_y a_z b_x b_y b_z\n1 0 0 0 0 1 0 0\n1 1 0 0 0 1 0.1 0\n")
+    assert [track.name for track in found] == ["a", "b"]

@@ -94,7 +94,7 @@ def _against_time(axes: Axes, found: Analysis, label: str, curves: dict[str, tup
             axes.axvspan(stretch.start_s - zero, stretch.end_s - zero, color=POINT, alpha=0.15, linewidth=0)
     axes.set(xlabel="time (s)", ylabel=label)
     if len(curves) > 1:
-        axes.set_ylim(0, 1.3 * axes.get_ylim()[1])
+        axes.set_ylim(0, 1.45 * axes.get_ylim()[1])
         axes.legend(loc="upper left", borderaxespad=0.2)
 
 

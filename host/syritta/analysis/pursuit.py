@@ -19,7 +19,7 @@ Floats = NDArray[np.float64]
 JUMP_PERIODS = 25  # a longer step in time ends a stretch
 LONGEST_DELAY_S, DELAY_SHARE = 2.0, 0.25
 RIVAL_MARGIN, RIVAL_SLACK_DEG = 0.75, 0.1  # what a law with more parameters must gain to be preferred
-WORST_RIVAL_DEG = 30.0  # a law that misses the heading by more explains nothing
+WORST_RIVAL_DEG, LEAST_GAIN, LEAST_EXPLAINED = 30.0, 0.5, 0.75
 _MEDIANS = [f"median_{name}" for name in SERIES]
 
 
@@ -148,12 +148,21 @@ def _add_looming(
         found.looming_hidden_share = float(np.mean(ranges >= nearest))
 
 
+def _explains(fit: dict[str, float | None]) -> bool:
+    """Navigation with no gain fits whatever goes straight, and a lead of over 90° is flight, not pursuit."""
+    if "gain" in fit and not (
+        (fit["gain"] or 0) > LEAST_GAIN and (fit["explained_share"] or 0) > LEAST_EXPLAINED
+    ):
+        return False
+    return (fit["error_deg"] or 0) < WORST_RIVAL_DEG and abs(fit.get("lead_deg") or 0) < 90
+
+
 def _best_rival(rivals: dict[str, dict[str, float | None]]) -> str | None:
     """The laws come simplest first, and each can mimic the one before it."""
     best, least = None, math.inf
     for name, fit in rivals.items():
         error = fit["error_deg"] or 0.0
-        if error < min(RIVAL_MARGIN * least - RIVAL_SLACK_DEG, WORST_RIVAL_DEG):
+        if error < RIVAL_MARGIN * least - RIVAL_SLACK_DEG and _explains(fit):
             best, least = name, error
     return best
 

@@ -29,7 +29,7 @@ cdef struct Sample:
 cdef struct Fit:
     double delay
     double cost  # the mean squared chord between the seen and the predicted heading
-    double first, second  # lead and elevation, or the gain
+    double first, second  # lead and elevation, or the gain and the share of the heading's variance explained
 
 
 cdef struct Piece:
@@ -120,6 +120,7 @@ cdef class _Steering:
         share = turn_heading / turn_turn if turn_turn > 1e-12 else 0
         fits[NAVIGATION].cost = (heading_heading - share * turn_heading) / (used - pieces - 1)
         fits[NAVIGATION].first = share if turn_turn > 1e-12 else NAN
+        fits[NAVIGATION].second = fmin(1, share * turn_heading / fmax(heading_heading, 1e-12))
 
     cdef Fit refined(self, Py_ssize_t law, Fit low, Fit best, Fit high) noexcept nogil:
         """Parabolic steps between the neighbours of the best delay."""
@@ -168,6 +169,7 @@ def fit_rivals(Motion motion not None, double max_delay):
     found[BEARING]["lead_deg"] = DEGREES * fits[BEARING].first
     found[BEARING]["elevation_deg"] = DEGREES * fits[BEARING].second
     found[NAVIGATION]["gain"] = fits[NAVIGATION].first if isfinite(fits[NAVIGATION].first) else None
+    found[NAVIGATION]["explained_share"] = fits[NAVIGATION].second
     return {
         "pure_pursuit": found[PURE],
         "constant_bearing": found[BEARING],

@@ -18,6 +18,7 @@ from syritta_fit.files import replacing
 
 FORMAT_VERSION = 1
 NAME_COLUMNS = ("pursuit", "file", "shadower", "target")
+ROWS_AT_ONCE = 10_000
 MOST_INDENTED = 200  # pursuits; indenting takes Python ten times as long
 SUMMARY_HEADER = (
     *("pursuit", "samples", "verdict", "focal point", "error (°)", "at infinity (°)"),
@@ -175,15 +176,6 @@ def stretch_table(results: Iterable[Result]) -> pd.DataFrame:
     return pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*NAME_COLUMNS, "start_s", "end_s"])
 
 
-def series_table(results: Sequence[Result]) -> pd.DataFrame:
-    kept = [result for result in results if result.analysis.series]
-    names = pd.DataFrame([result.names() for result in kept], columns=list(NAME_COLUMNS))
-    table = names.loc[names.index.repeat([result.analysis.samples for result in kept])]
-    for name in list(kept[0].analysis.series)[1:] if kept else []:
-        table[name] = np.concatenate([result.analysis.series[name] for result in kept])
-    return table
-
-
 def check_destination(path: Path, inputs: Sequence[Path]) -> None:
     """An existing table is replaced only if this command wrote it: anything else may be a recording."""
     if not path.exists():
@@ -198,13 +190,31 @@ def check_destination(path: Path, inputs: Sequence[Path]) -> None:
             raise InputError(f"{path} exists and does not hold results of this command. Choose another name.")
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def _as_text(name: str) -> str:
     """A name that a spreadsheet would run as a formula gets an apostrophe before it."""
-    guarded = {
-        name: table[name].map(
-            {text: "'" * text.startswith(tuple("=+-@\t\r")) + text for text in table[name].unique()}
-        )
-        for name in NAME_COLUMNS
-    }
+    return "'" + name if name.startswith(tuple("=+-@\t\r")) else name
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
     with replacing(path) as scratch:
-        table.assign(**guarded).to_csv(scratch, index=False)
+        table.assign(**{name: table[name].map(_as_text) for name in NAME_COLUMNS}).to_csv(
+            scratch, index=False
+        )
+
+
+def write_series(results: Sequence[Result], path: Path) -> None:
+    """Formats many rows in one operation, which is several times quicker than pandas."""
+    kept = [result for result in results if result.analysis.series]
+    columns = [name for name in kept[0].analysis.series if name != "row"] if kept else []
+    row = "%.16g" + ",%.6g" * (len(columns) - 1) + "\n"
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+        file.write(",".join([*NAME_COLUMNS, *columns]) + "\n")
+        for result in kept:
+            names = "".join(
+                '"' + _as_text(name).replace('"', '""') + '",' for name in result.names().values()
+            )
+            values = np.column_stack([result.analysis.series[name] for name in columns])
+            for first in range(0, len(values), ROWS_AT_ONCE):
+                block = values[first : first + ROWS_AT_ONCE]
+                lines = (row * len(block) % tuple(block.ravel().tolist())).replace("nan", "").splitlines(True)
+                file.write(names + names.join(lines))

@@ -37,7 +37,7 @@ SLIGHT_LEAD, MOST_LEAD, MOST_OVERSHOOT = 0.02, 0.08, 0.05
 MOST_UNEXPLAINED_DRIFT = 0.6
 
 TOO_SHORT = Verdict.UNDETERMINED, f"too short: fewer than {FEWEST_SAMPLES} samples show both"
-TOO_NOISY = Verdict.UNDETERMINED, "too noisy to tell camouflage from a near miss"
+TOO_NOISY = Verdict.UNDETERMINED, "too noisy, or too few samples, to tell a miss from noise"
 
 
 def judge(lines: Lines, noise: Noise, tolerance: float | None) -> tuple[Verdict, str]:
@@ -59,7 +59,8 @@ def judge(lines: Lines, noise: Noise, tolerance: float | None) -> tuple[Verdict,
     if noise.slow_offset > tolerance and noise.log_departure_odds > DEPARTURE_LOG_ODDS:
         return Verdict.NONE, "the lines of sight miss any one point by more than noise explains"
     if level > max(MOST_NOISE, 2 * tolerance) or noise.slow_offset > max(MOST_SLOW_NOISE, tolerance):
-        if noise.roughness < SMOOTH * level and level > MOST_NOISE:
+        smooth = noise.roughness < SMOOTH * level or noise.log_departure_odds > DEPARTURE_LOG_ODDS / 2
+        if smooth and level > MOST_NOISE:
             return Verdict.NONE, "the lines of sight miss any one point widely"
         if lines.pursuit_drift < lines.offset / 3 and noise.roughness < level / 2:
             return Verdict.NONE, "pure pursuit fits better"

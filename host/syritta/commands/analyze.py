@@ -24,7 +24,7 @@ def _name(help: str) -> typer.models.OptionInfo:
 
 
 def command(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables, exports or run logs.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Tables, exports or run logs.")],
     shadower: Annotated[str | None, _name("The pursuer's track or file, unless its name says so.")] = None,
     target: Annotated[str | None, _name("The target's track or file, unless its name says so.")] = None,
     all_pairs: Annotated[
@@ -54,12 +54,13 @@ def command(
     tolerance: Annotated[float | None, typer.Option(help="Degrees of slow error that still count.")] = None,
     max_delay: Annotated[float | None, typer.Option(help="The rivals' longest delay in seconds.")] = None,
     out: Annotated[
-        list[Path] | None, typer.Option(help="Results as FILE.csv or FILE.json. May be repeated.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Results as FILE.csv or FILE.json. May be repeated."),
     ] = None,
     stretches: Annotated[Path | None, typer.Option(help="FILE.csv with a row for each stretch.")] = None,
     series: Annotated[Path | None, typer.Option(help="FILE.csv with a row for each sample.")] = None,
     figure: Annotated[
-        list[Path] | None, typer.Option(help="FILE.svg, .pdf or .png. May be repeated.")
+        list[Path] | None, typer.Option(metavar="FILE", help="FILE.svg, .pdf or .png. May be repeated.")
     ] = None,
     report: Annotated[Path | None, typer.Option(help="FILE.html with every figure and measure.")] = None,
     as_json: JsonOption = False,
@@ -126,7 +127,7 @@ def command(
     if stretches:
         study.write_csv(study.stretch_table(results), stretches)
     if series:
-        study.write_csv(study.series_table(results), series)
+        study.write_series(results, series)
     if figure or report:
         from syritta.analysis import figures
 

@@ -13,10 +13,10 @@ from syritta.readers.track import Floats, Source, Track, forward_of_quaternions
 from syritta_core.errors import InputError
 
 # A block's title, its rate, and the row of names that begins with empty cells.
-_VICON_BLOCK = re.compile(r'\n"?([A-Za-z][A-Za-z ]*)"?[,;\t "]*\n\s*"?(\d[\d.]*(?:,\d+)?)"?[,;\t "]*\n')
+_VICON_BLOCK = re.compile(r'\n"?([A-Za-z][A-Za-z ]*)"?[,;\t "]*\n\s*"?(\d+(?:[.,]\d+)?)"?[,;\t "]*\n')
 _VICON_KINDS = ("objects", "segments", "trajectories")
 _NEAR_ORIGIN_M = 0.1
-_TUM_NAMES = ["tx", "ty", "tz", "qx", "qy", "qz", "qw"]
+_TUM_HEADER = re.compile(r"(t|time|timestamp)(_s)? t?x t?y t?z q_?x q_?y q_?z q_?w")
 
 
 def _block(body: pd.DataFrame, columns: list[int]) -> Floats:
@@ -141,16 +141,15 @@ def read_motive(source: Source) -> list[Track] | None:
 def read_tum(source: Source) -> list[Track] | None:
     """`time tx ty tz qx qy qz qw`, known by those names or, without them, by its unit quaternions."""
     sheet = source.sheet
-    names = [key(name) for name in header(sheet)[0]]
-    named = names[1:8] == _TUM_NAMES
-    if not named and (sheet.separator != SPACES and any(names)):
+    names = [key(name) for name in header(sheet)[0] if name]
+    named = _TUM_HEADER.fullmatch(" ".join(names))
+    if sheet.width < 8 or (not named and len(names) >= (8 if sheet.separator == SPACES else 1)):
         return None
     body = sheet.body()
-    if body.shape[1] < 8 or (not named and body.iloc[:, 8:].notna().any(axis=None)):
-        return None
     if not named:
         turns = body[[4, 5, 6, 7]].apply(pd.to_numeric, errors="coerce").dropna()
-        if turns.empty or abs(np.median(np.linalg.norm(turns, axis=1)) - 1) > 0.01:
+        unit_length = len(turns) and np.mean(np.abs(np.linalg.norm(turns, axis=1) - 1) < 0.01) > 0.9
+        if not unit_length or body.iloc[:, 8:].notna().to_numpy().any():
             return None
     positions = source.upright(_block(body, [1, 2, 3]) * source.length("")[0])
     headings = source.headings(forward_of_quaternions(_block(body, [4, 5, 6, 7])))

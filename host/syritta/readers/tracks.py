@@ -9,16 +9,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from syritta.readers import mocap, plain, video
+from syritta.readers import logs, mocap, plain, video
 from syritta.readers.roles import role_of
 from syritta.readers.table import key, listing
 from syritta.readers.track import Options, Source, Track, with_whole_gaps
 from syritta_core.errors import InputError
 
-__all__ = ["Options", "Track", "by_group", "find_track", "read_tracks"]
+__all__ = ["Options", "Track", "bodies", "by_group", "find_track", "matching", "read_tracks"]
 
 # Tried in order. Each gives None for a file that is not in its format.
 FORMATS: tuple[Callable[[Source], list[Track] | None], ...] = (
+    logs.read_run_log,
     mocap.read_vicon,
     mocap.read_motive,
     video.read_deeplabcut,
@@ -72,8 +73,8 @@ def read_tracks(paths: Paths, options: Options | None = None) -> list[Track]:
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         source = Source(Path(path), options or Options())
         found = next(found for read in FORMATS if (found := read(source)) is not None)
-        if not found:
-            raise InputError(f"{path} holds no positions.")
+        if all(np.isnan(track.times).all() for track in found):
+            raise InputError(f"{path} holds no positions with times.")
         for track in found:
             positions = with_whole_gaps(track.positions)
             tracks += _in_time_order(
@@ -97,17 +98,22 @@ def _centre(name: str, parts: Sequence[Track]) -> Track:
     return replace(parts[0], name=name, positions=np.mean(kept, axis=0), headings=headings)
 
 
+def _alike(first: Track, second: Track) -> bool:
+    return first.positions.shape == second.positions.shape and np.array_equal(first.times, second.times)
+
+
 def bodies(tracks: Iterable[Track]) -> list[Track]:
     """One track for each whole body: its own, or else the centre of its parts."""
     owned = defaultdict(list)
     for track in tracks:
         owned[track.path, track.group, track.name.partition(":")[0]].append(track)
-    return [
-        next((part for part in parts if part.name == name), None) or _centre(name, parts)
-        if all(part.times is parts[0].times or np.array_equal(part.times, parts[0].times) for part in parts)
-        else parts[0]
-        for (_, _, name), parts in owned.items()
-    ]
+    whole = []
+    for (_, _, name), parts in owned.items():
+        if own := [part for part in parts if part.name == name]:
+            whole += own
+        else:
+            whole += [_centre(name, parts)] if all(_alike(part, parts[0]) for part in parts) else parts
+    return whole
 
 
 def matching(tracks: Sequence[Track], name: str) -> list[Track]:

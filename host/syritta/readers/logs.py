@@ -1,0 +1,32 @@
+"""Our own run logs, as tracks: the robot's estimates of its own place and of the target's."""
+
+import numpy as np
+
+from syritta.readers.track import Source, Track
+from syritta.terminal import remark
+from syritta_core.errors import InputError
+
+_UNSEEN = (np.nan, np.nan)
+
+
+def read_run_log(source: Source) -> list[Track] | None:
+    """The ticks in which the law steered. Waiting for the target, and braking, are not the pursuit."""
+    if not source.text.startswith("{"):
+        return None
+    from syritta_onboard.runlog import read_log  # loads the whole core, which a table has no use for
+
+    log = read_log(source.path)
+    if log.damage:
+        remark(f"{source.path}: {log.damage}")
+    ticks = [tick for tick in log.decisions if "wanted" in tick]
+    if not ticks:
+        raise InputError(f"{source.path} records no driving: {log.end['message']}.")
+    try:
+        rows = [[tick["time"] * 1e-6, *tick["pose"], *tick.get("target", _UNSEEN)[:2]] for tick in ticks]
+        table = np.array(rows, dtype=float).reshape(len(rows), 6)
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{source.path} has a tick without its time, pose or target.") from None
+    return [
+        Track("shadower", table[:, 0], table[:, 1:3], source.path, headings=table[:, 3]),
+        Track("target", table[:, 0], table[:, 4:6], source.path),
+    ]
