@@ -117,9 +117,7 @@ class Pilot:
             situation.place_target(
                 eyes.target_x, eyes.target_y, eyes.target_vx, eyes.target_vy, eyes.target_turn_rate, age
             )
-            situation.sight(
-                eyes.target_time, eyes.target_seen_from_x, eyes.target_seen_from_y, eyes.target_bearing
-            )
+            situation.sight(eyes.target_time, eyes.target_seen_from_x, eyes.target_seen_from_y, eyes.target_bearing)
             self.guard.braking.see_target(
                 eyes.target_x, eyes.target_y, eyes.target_vx, eyes.target_vy, eyes.target_reach, age
             )
@@ -129,17 +127,13 @@ class Pilot:
         elapsed = 1e-6 * (now - self.checked_time) if self.guard.driving else 0.0
         # A large target can stop the robot before the centres are near enough. That is arrival too.
         if self.situation.mission.is_done(elapsed, margin) or (
-            self.approaches
-            and self.guard.speed == 0.0
-            and self.guard.braking.touches_margin(self.situation.robot)
+            self.approaches and self.guard.speed == 0.0 and self.guard.braking.touches_margin(self.situation.robot)
         ):
             self.guard.halt(ARRIVED)
 
     def _steer(self, now: int) -> None:
         law = self.law
-        self.steered = self.guard.outcome == RUNNING and (
-            self.locked if law.needs_target else self.guard.reported
-        )
+        self.steered = self.guard.outcome == RUNNING and (self.locked if law.needs_target else self.guard.reported)
         if self.steered:
             self.situation.derive()
             law.steer(self.situation)
@@ -171,9 +165,7 @@ class Pilot:
                 return f"driving, with {self.law.clamped} clamped to the range that the model was trained on"
             return "driving"
         if self.perception.state == AMBIGUOUS:
-            return (
-                f"waiting: {self.perception.candidates} things could be the target; choose with --target X,Y"
-            )
+            return f"waiting: {self.perception.candidates} things could be the target; choose with --target X,Y"
         return "waiting for a moving target"
 
     def decision(self) -> "dict[str, object]":

@@ -24,9 +24,7 @@ EXTRA_OF_MODULE = {
 
 def build_app(wanted: str | None = None) -> typer.Typer:
     """Loads only the wanted command if there is one, so that each starts quickly."""
-    app = typer.Typer(
-        no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
-    )
+    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback(help="Motion camouflage for Pioneer robots and for simulation.")(lambda: None)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [wanted] if wanted in names else names:

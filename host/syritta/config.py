@@ -3,6 +3,7 @@
 import dataclasses
 import tomllib
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,9 +18,7 @@ Record = TypeVar("Record", bound="DataclassInstance")
 
 
 def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
-    lowered = {
-        key.lower(): _lower_keys(value) if isinstance(value, dict) else value for key, value in table.items()
-    }
+    lowered = {key.lower(): _lower_keys(value) if isinstance(value, dict) else value for key, value in table.items()}
     if len(lowered) < len(table):
         raise InputError("a name is given twice, in different letter case")
     return lowered
@@ -62,11 +61,11 @@ def updated(record: Record, table: object, where: str) -> Record:
     for name, value in table.items():
         if name not in fields:
             raise InputError(f"[{where}] has no {name!r}. It has: {', '.join(fields)}")
-        kind = type(fields[name].default)
-        if hasattr(kind, "parse"):
-            changes[name] = kind.parse(value, f"{where}.{name}", *fields[name].metadata["range"])  # type: ignore[union-attr]
-        elif "range" in fields[name].metadata:
-            changes[name] = number(value, f"{where}.{name}", *fields[name].metadata["range"], kind=kind)
+        kind: type = type(fields[name].default)
+        if "range" in fields[name].metadata:
+            low, high = fields[name].metadata["range"]
+            parse = getattr(kind, "parse", None) or partial(number, kind=kind)
+            changes[name] = parse(value, f"{where}.{name}", low, high)
         elif type(value) is kind:
             changes[name] = value
         else:

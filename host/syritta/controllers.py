@@ -31,9 +31,7 @@ def load_controller(text: str | Path) -> Controller:
     shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.json"))}
     path = shipped.get(name, Path(text))
     if not path.exists():
-        raise InputError(
-            f"the controller {str(text)!r} is neither a file nor one of {', '.join([*NAMES, *shipped])}"
-        )
+        raise InputError(f"the controller {str(text)!r} is neither a file nor one of {', '.join([*NAMES, *shipped])}")
     model = read_model(path)
     try:
         make_law(model, Settings())

@@ -69,18 +69,12 @@ class Study:
         draws = {name: Draw(values.get(name, self.usual(name))) for name in PARAMETERS}
         target = replace(self.scenario.target, straight_share=0.0, keep_away=0.0, **draws)  # type: ignore[arg-type]
         runs = 1 if self.scenario.plant.ideal else self.runs
-        scores = run_many(
-            self.controller, replace(self.scenario, target=target), self.seed, range(runs)
-        ).scores
+        scores = run_many(self.controller, replace(self.scenario, target=target), self.seed, range(runs)).scores
         return sum(score.arrived and not score.peak_error_deg > self.peak_deg for score in scores) / runs
 
-    def working_limits(
-        self, on_progress: Progress = None, names: Sequence[str] = tuple(PARAMETERS)
-    ) -> list[Limit]:
+    def working_limits(self, on_progress: Progress = None, names: Sequence[str] = tuple(PARAMETERS)) -> list[Limit]:
         sweeps = [(name, self._sweep(name, sign)) for name in names for sign in (-1, 1)]
-        ends = spread(
-            self._last_working, sweeps, self.runs * sum(len(values) for _, values in sweeps), on_progress
-        )
+        ends = spread(self._last_working, sweeps, self.runs * sum(len(values) for _, values in sweeps), on_progress)
         return [
             Limit(
                 name,

@@ -15,12 +15,8 @@ ScenarioOption = Annotated[
         "retreat, hold or travel."
     ),
 ]
-SettingsOption = Annotated[
-    Path | None, typer.Option(help="A TOML file of settings for the robot, laser and target.")
-]
-WorkersOption = Annotated[
-    int | None, typer.Option(min=1, max=4096, help="Processes to use. [default: all cores]")
-]
+SettingsOption = Annotated[Path | None, typer.Option(help="A TOML file of settings for the robot, laser and target.")]
+WorkersOption = Annotated[int | None, typer.Option(min=1, max=4096, help="Processes to use. [default: all cores]")]
 ClusterOption = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")]
 
 

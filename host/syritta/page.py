@@ -41,9 +41,7 @@ class Page:
     def figure(self, figure: Figure, caption: str) -> None:
         drawing = io.BytesIO()
         figure.savefig(drawing, format="svg", metadata={"Date": None})
-        self.blocks.append(
-            {"kind": "figure", "svg": base64.b64encode(drawing.getvalue()).decode(), "text": caption}
-        )
+        self.blocks.append({"kind": "figure", "svg": base64.b64encode(drawing.getvalue()).decode(), "text": caption})
 
     def template(self, name: str, **values: object) -> None:
         """A block drawn by a template of its own in `templates/`."""

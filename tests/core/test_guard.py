@@ -94,9 +94,7 @@ def test_a_ram_is_stopped_short_of_a_target_that_halts(run, slant, deceleration)
 
 
 @settings(max_examples=60)
-@given(
-    st.integers(0, 10_000), st.lists(st.tuples(st.floats(-1, 1), st.floats(-2, 2)), min_size=1, max_size=12)
-)
+@given(st.integers(0, 10_000), st.lists(st.tuples(st.floats(-1, 1), st.floats(-2, 2)), min_size=1, max_size=12))
 def test_a_wild_law_never_drives_into_the_room(run, commands):
     scenario = PAPER.changed(
         {"target": {"move_time": 3, "pause_time": 60}, "room": {"boxes": 8, "cylinders": 4, "clearance": 0.4}}
@@ -152,9 +150,7 @@ def test_a_command_that_is_not_renewed_expires():
 
 
 def test_a_large_target_is_reached_at_the_guards_gap():
-    world = PAPER.changed(
-        {"settings": {"target_radius": 0.45}, "target": {"move_time": 5, "pause_time": 60}}
-    ).world(1)
+    world = PAPER.changed({"settings": {"target_radius": 0.45}, "target": {"move_time": 5, "pause_time": 60}}).world(1)
     pilot = Pilot(world.settings, world.model, make_law("feedback", world.settings))
     roll_out(world, pilot)
     assert pilot.outcome == outcomes.ARRIVED

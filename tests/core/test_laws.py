@@ -47,9 +47,7 @@ def test_the_search_finds_the_minimum_of_the_papers_function():
         np.abs(ahead - place) / 4.05,
         1 - np.cos(heading - np.angle(ahead - place)),
     ]
-    total = sum(
-        w * (term - term.min()) / np.ptp(term) for w, term in zip(heuristic.WEIGHTS, terms, strict=True)
-    )
+    total = sum(w * (term - term.min()) / np.ptp(term) for w, term in zip(heuristic.WEIGHTS, terms, strict=True))
     law = make_law("heuristic", Settings())
     law.steer(situation_at(robot, target))
     assert (law.speed, law.turn_rate) == pytest.approx(

@@ -42,6 +42,4 @@ def test_one_long_step_equals_many_short_ones(speed, wanted, seconds):
 def test_wrap_keeps_the_direction(angle):
     wrapped = geometry.wrap(angle)
     assert abs(wrapped) <= math.pi + 1e-12
-    assert (math.sin(wrapped), math.cos(wrapped)) == pytest.approx(
-        (math.sin(angle), math.cos(angle)), abs=1e-9
-    )
+    assert (math.sin(wrapped), math.cos(wrapped)) == pytest.approx((math.sin(angle), math.cos(angle)), abs=1e-9)

@@ -37,7 +37,5 @@ def test_the_model_table_never_falls_back():
     assert RobotModel("P3DX-SH-lms500", Settings()).distance_factor == 1.0
     with pytest.raises(InputError, match="'peoplebot' is not known"):
         RobotModel("peoplebot", Settings())
-    chosen = RobotModel(
-        "peoplebot", Settings({"robot_model": "p3dx", "distance_factor": 0.424, "laser_x": 0})
-    )
+    chosen = RobotModel("peoplebot", Settings({"robot_model": "p3dx", "distance_factor": 0.424, "laser_x": 0}))
     assert (chosen.distance_factor, chosen.laser_x, chosen.front) == (0.424, 0, 0.21)

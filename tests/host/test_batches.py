@@ -24,12 +24,8 @@ from syritta_core.laws.catalogue import NAMES
         ("bearing-only", "paper", 1, 180, 1, 13),
     ],
 )
-def test_the_shipped_controllers_keep_their_figures(
-    syritta, controller, scenario, median, peak, arrived, time
-):
-    result = syritta(
-        "simulate", "--controller", controller, "--scenario", scenario, "--runs", 300, "--json"
-    ).json
+def test_the_shipped_controllers_keep_their_figures(syritta, controller, scenario, median, peak, arrived, time):
+    result = syritta("simulate", "--controller", controller, "--scenario", scenario, "--runs", 300, "--json").json
     assert result["median_error_deg"] <= median
     assert result["peak_error_p95_deg"] <= peak
     assert result["arrived"] >= arrived
@@ -51,9 +47,7 @@ def test_the_result_is_the_same_on_any_number_of_workers_and_on_a_cluster(syritt
 
 def test_seeds_differ():
     with workers(1):
-        assert (
-            simulate("feedback", runs=3, seed=1).summary() != simulate("feedback", runs=3, seed=2).summary()
-        )
+        assert simulate("feedback", runs=3, seed=1).summary() != simulate("feedback", runs=3, seed=2).summary()
 
 
 @pytest.mark.parametrize(
@@ -73,6 +67,4 @@ def test_a_bad_request_names_the_cause(syritta, arguments, words):
 
 def test_the_help_names_every_built_in(syritta):
     text = "".join(syritta("simulate", "--help").out.split())
-    assert all(
-        name in text for name in [*NAMES, *built_in_names(), *(path.stem for path in SHIPPED.iterdir())]
-    )
+    assert all(name in text for name in [*NAMES, *built_in_names(), *(path.stem for path in SHIPPED.iterdir())])

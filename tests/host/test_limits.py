@@ -2,9 +2,7 @@ import pytest
 
 
 def test_feedback_works_far_outside_the_printed_limits(syritta):
-    limits = syritta("limits", "--controller", "feedback", "--scenario", "paper-ideal", "--json").json[
-        "limits"
-    ]
+    limits = syritta("limits", "--controller", "feedback", "--scenario", "paper-ideal", "--json").json["limits"]
     assert limits["heading_deg"]["highest"] - limits["heading_deg"]["lowest"] > 300
     assert limits["speed"]["lowest"] < 0.05
     assert limits["speed"]["highest"] > 0.3
@@ -23,9 +21,7 @@ def test_a_map_shows_where_the_target_outruns_the_robot(syritta, tmp_path):
     assert out.read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize(
-    "axes", ["speed", "speed,speed", "speed,colour", "speed=a:b,distance", "speed=1:99,distance"]
-)
+@pytest.mark.parametrize("axes", ["speed", "speed,speed", "speed,colour", "speed=a:b,distance", "speed=1:99,distance"])
 def test_a_bad_map_is_refused(syritta, axes):
     result = syritta("limits", "--map", axes)
     assert result.code == 1

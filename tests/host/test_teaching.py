@@ -12,9 +12,7 @@ from syritta_fit.modelfile import read_model
 
 def test_a_quick_lesson_gives_a_short_controller_that_drives(syritta, tmp_path):
     out, header = tmp_path / "model.json", tmp_path / "model.h"
-    scores = syritta("teach", "--quick", "--terms", 8, "--out", out, "--export", header, "--json").json[
-        "scores"
-    ]
+    scores = syritta("teach", "--quick", "--terms", 8, "--out", out, "--export", header, "--json").json["scores"]
     assert scores["paper"]["arrived"] == 1
     assert scores["paper"]["median_error_deg"] < 0.5
     for output in read_model(out)["outputs"]:

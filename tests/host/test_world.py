@@ -73,9 +73,7 @@ def test_odometry_strays_as_stated():
         world.shadower.command(0.3, 0)
         world.advance(4_000_000)
         world.status(status := Status())
-        scales.append(
-            (math.hypot(world.shadower.x, world.shadower.y) / status.x, world.shadower.heading / status.x)
-        )
+        scales.append((math.hypot(world.shadower.x, world.shadower.y) / status.x, world.shadower.heading / status.x))
     assert np.std(scales, axis=0) == pytest.approx([0.01, 0.005], rel=0.15)
 
 
@@ -93,9 +91,7 @@ def test_the_score_follows_from_the_true_paths():
     start = run.world.start_time / 1e6
     assert np.all(target[times <= start] == target[0])
     assert np.abs(np.interp(start + score.time_s, times, target - shadower)) == pytest.approx(0.67, abs=0.012)
-    samples = np.arange(
-        np.interp(0.02, np.maximum.accumulate(np.abs(shadower)), times), start + score.time_s, 0.3
-    )
+    samples = np.arange(np.interp(0.02, np.maximum.accumulate(np.abs(shadower)), times), start + score.time_s, 0.3)
     errors = np.interp(samples, times, np.degrees(np.angle((shadower - target) / -target)))
     assert score.errors_deg[:20] == pytest.approx(errors[:20], abs=0.15)
     assert abs(len(errors) - len(score.errors_deg)) <= 1
@@ -156,7 +152,4 @@ def test_a_bad_scenario_names_the_cause(tmp_path, text, words):
 
 def test_a_scenario_saved_on_windows_in_capitals_reads_the_same(tmp_path):
     (tmp_path / "s.toml").write_bytes("\ufeffBase = 'Wide'\r\n\r\n[Target]\r\nSpeed = 0.1\r\n".encode())
-    assert (
-        load_scenario(tmp_path / "s.toml").target
-        == load_scenario("wide").changed({"target": {"speed": 0.1}}).target
-    )
+    assert load_scenario(tmp_path / "s.toml").target == load_scenario("wide").changed({"target": {"speed": 0.1}}).target

@@ -82,9 +82,7 @@ class Braking:
         ahead = NEXT_LOOK
         worst = self._hindrance_at(ahead)
         trial.command(0.0, 0.0)
-        step = max(
-            math.fabs(trial.speed) / trial.deceleration, math.fabs(trial.turn_rate) / trial.turn_deceleration
-        )
+        step = max(math.fabs(trial.speed) / trial.deceleration, math.fabs(trial.turn_rate) / trial.turn_deceleration)
         step /= BRAKING_STEPS
         for _ in range(BRAKING_STEPS):
             trial.advance(step)

@@ -26,9 +26,7 @@ NAMES = tuple(MODELS) + tuple(LAWS)
 def make_law(controller: object, settings: Settings) -> Law:
     """`controller` is a built-in's name, a model file's contents, or a table made from them."""
     if settings.behaviour != "approach" and controller != "feedback":
-        raise InputError(
-            f"only the controller 'feedback' can {settings.behaviour}: add --controller feedback"
-        )
+        raise InputError(f"only the controller 'feedback' can {settings.behaviour}: add --controller feedback")
     if isinstance(controller, str):
         if controller in LAWS:
             kind, arguments = LAWS[controller]

@@ -7,7 +7,7 @@ from syritta_core.mission cimport Mission
 from syritta_core.situation cimport Situation
 
 cdef int HEADING, LINE_RATE, SIDE_ACCELERATION, SIDE_SPEED
-cdef double OFFSET_GAIN, GAP_GAIN, STEEPEST_SINE, STEEPEST_TANGENT, HASTE, CRAWL
+cdef double OFFSET_GAIN, GAP_GAIN, STEEPEST_SINE, STEEPEST_TANGENT, HASTE, CRAWL, ON_LINE
 
 
 cdef class Feedback(Law):
@@ -21,7 +21,7 @@ cdef class Feedback(Law):
     cpdef void steer(self, Situation situation)
 
     @cython.locals(
-        mission=Mission, outward=double, x=double, y=double, sweep=double, aside=double, remaining=double
+        mission=Mission, outward=double, x=double, y=double, sweep=double, aside=double, remaining=double, urgency=double
     )
     cdef double _wanted_outward(self, Situation situation, double sideways)
 

@@ -17,6 +17,7 @@ STEEPEST_TANGENT = STEEPEST_SINE / math.sqrt(1.0 - STEEPEST_SINE * STEEPEST_SINE
 HASTE = 0.05
 # Slower than this, a heading says little, and the robot just faces along the line.
 CRAWL = 0.02
+ON_LINE = 0.05  # a destination this near the line can be driven to directly
 
 
 class Feedback(Law):
@@ -48,9 +49,7 @@ class Feedback(Law):
         )
         sine = math.sin(geometry.clamp(heading + (mean_turn_rate - line_rate) * period, -1.5, 1.5))
         sideways = speed * math.sin(next_wanted)
-        self.speed = self.gear * max(
-            self.gear * (sideways * sine + HASTE * speed) / (sine * sine + HASTE), 0.0
-        )
+        self.speed = self.gear * max(self.gear * (sideways * sine + HASTE * speed) / (sine * sine + HASTE), 0.0)
 
     def _wanted_outward(self, situation: Situation, sideways: float) -> float:
         """The speed along the line that the behaviour asks for. Changes gear if it must."""
@@ -66,10 +65,8 @@ class Feedback(Law):
             sweep += mission.along(x, y) * situation.signals[LINE_RATE]
             aside = mission.across(x, y)
             remaining = mission.gap + mission.along(x, y)
-            if math.fabs(aside) < 0.05:
-                outward = remaining / situation.period
-            else:
-                outward = remaining * max(sweep / aside, 0.0)
+            urgency = max(sweep / aside, 0.0) if math.fabs(aside) > ON_LINE else 1.0 / situation.period
+            outward = remaining * urgency
         else:
             return self.gear * self.max_speed
         # A change of gear swings the heading across the line, which shows unless the line is slow.

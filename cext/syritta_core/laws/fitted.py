@@ -22,14 +22,10 @@ class Fitted(Law):
             raise InputError(f"a controller's outputs are speed and turn_rate, but this model's are {found}")
         for name in table.input_names:
             if name not in NAMES:
-                raise InputError(
-                    f"the robot has no signal {name!r} to give the model. It has: {', '.join(NAMES)}"
-                )
+                raise InputError(f"the robot has no signal {name!r} to give the model. It has: {', '.join(NAMES)}")
         period = table.sample_period
         if period is not None and abs(period - TICK) > 1e-4:
-            raise InputError(
-                f"the model was fitted at a period of {period} s, but the robot ticks every {TICK} s"
-            )
+            raise InputError(f"the model was fitted at a period of {period} s, but the robot ticks every {TICK} s")
         table.reset()
         self.table = table
         self.sources = array("i", [NAMES.index(name) for name in table.input_names] or [0])

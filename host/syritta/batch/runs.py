@@ -48,9 +48,7 @@ class Run:
 
 def make_pilot(controller: Controller | Polynomial, world: World) -> Pilot:
     settings = world.settings
-    return Pilot(
-        settings, world.model, make_law(controller, settings), settings.behaviour != "approach", BEAMS
-    )
+    return Pilot(settings, world.model, make_law(controller, settings), settings.behaviour != "approach", BEAMS)
 
 
 def run_once(controller: Controller, scenario: Scenario, seed: int = 0, run: int = 0) -> Run:
@@ -94,9 +92,7 @@ def spread(
     if runs <= (CHUNK * 4 if repeated else FEW_RUNS) and not type(backend).__name__.startswith("Dask"):
         count = 1
     results = []
-    for result in joblib.Parallel(count or -1, return_as="generator")(
-        joblib.delayed(job)(*call) for call in calls
-    ):
+    for result in joblib.Parallel(count or -1, return_as="generator")(joblib.delayed(job)(*call) for call in calls):
         results.append(result)
         if on_progress:
             on_progress(len(results) / len(calls))
@@ -118,10 +114,7 @@ def simulate(
     if not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario)
     make_pilot(controller, scenario.world(seed))  # so that a bad request fails here, not in a worker
-    calls = [
-        (controller, scenario, seed, range(first, min(first + CHUNK, runs)))
-        for first in range(0, runs, CHUNK)
-    ]
+    calls = [(controller, scenario, seed, range(first, min(first + CHUNK, runs))) for first in range(0, runs, CHUNK)]
     parts = spread(run_many, calls, runs, on_progress)
     return Batch(
         [score for part in parts for score in part.scores],

@@ -20,12 +20,8 @@ def command(
             "NAME=LOW:HIGH sets a range.",
         ),
     ] = None,
-    out: Annotated[Path, typer.Option(help="Where the map is drawn: .png, .svg or .pdf.")] = Path(
-        "limits.png"
-    ),
-    peak_deg: Annotated[
-        float, typer.Option(min=0, help="A run succeeds if it arrives with no larger error.")
-    ] = 16.0,
+    out: Annotated[Path, typer.Option(help="Where the map is drawn: .png, .svg or .pdf.")] = Path("limits.png"),
+    peak_deg: Annotated[float, typer.Option(min=0, help="A run succeeds if it arrives with no larger error.")] = 16.0,
     runs: Annotated[int, typer.Option(min=1, max=1000, help="For each value or cell.")] = 5,
     seed: SeedOption = 0,
     settings: SettingsOption = None,
@@ -39,9 +35,7 @@ def command(
     from syritta import batch, limits
     from syritta.controllers import load_controller
 
-    study = limits.Study(
-        load_controller(controller), chosen_scenario(scenario, settings), peak_deg, runs, seed
-    )
+    study = limits.Study(load_controller(controller), chosen_scenario(scenario, settings), peak_deg, runs, seed)
     axes = limits.parse_axes(over) if over else None
     if axes and out.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise typer.BadParameter("it must end in .png, .svg or .pdf", param_hint="--out")
@@ -55,16 +49,12 @@ def command(
         result["limits"] = {limit.parameter: asdict(limit) for limit in found}
         if axes:
             shares = study.success_map(*axes, advance)
-            limits.save_map(
-                *axes, shares, f"{controller}: arrived with a peak error under {peak_deg:g}°", out
-            )
+            limits.save_map(*axes, shares, f"{controller}: arrived with a peak error under {peak_deg:g}°", out)
             result["map"] = {**{axis.name: axis.values for axis in axes}, "success": shares, "file": out}
     if as_json:
         print_json(result)
         return
     print_table(["Parameter", "Usual", "Lowest", "Highest"], [limit.row() for limit in found])
-    print(
-        f"A value works if most runs arrive with a peak error under {peak_deg:g}°. * is the end of the range tried."
-    )
+    print(f"A value works if most runs arrive with a peak error under {peak_deg:g}°. * is the end of the range tried.")
     if axes:
         remark(f"The map is in {out}")

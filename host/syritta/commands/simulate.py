@@ -37,6 +37,4 @@ def command(
         print_json({"controller": controller, "scenario": chosen.name, "seed": seed, **summary})
         return
     ends = ", ".join(f"{count} {name}" for name, count in summary["outcomes"].items())
-    print_table(
-        [f"{controller} in {chosen.name}", ""], [*summary_rows(summary), ("The robot's own verdicts", ends)]
-    )
+    print_table([f"{controller} in {chosen.name}", ""], [*summary_rows(summary), ("The robot's own verdicts", ends)])

@@ -10,9 +10,7 @@ CHECK_RUNS = 100
 
 
 def command(
-    logs: Annotated[
-        list[Path] | None, typer.Argument(help="Recorded runs to start from, or folders of them.")
-    ] = None,
+    logs: Annotated[list[Path] | None, typer.Argument(help="Recorded runs to start from, or folders of them.")] = None,
     out: Annotated[Path, typer.Option(help="The model file to write.")] = Path("model.json"),
     teacher: Annotated[
         str, typer.Option(help="The controller to learn from: a built-in or a model file.")
@@ -20,21 +18,15 @@ def command(
     scenario: Annotated[
         list[str] | None, typer.Option(help="Where to practise; give it again for more. [default: paper]")
     ] = None,
-    inputs: Annotated[
-        str, typer.Option(help="line, paper, bearing, or signals' names with commas.")
-    ] = "line",
+    inputs: Annotated[str, typer.Option(help="line, paper, bearing, or signals' names with commas.")] = "line",
     degree: Annotated[int, typer.Option(min=1, max=5)] = 3,
     lags: Annotated[int, typer.Option(min=0, max=10, help="Past ticks of each input to offer.")] = 0,
     terms: Annotated[int, typer.Option(min=1, max=60, help="At most this many for each output.")] = 12,
-    haste: Annotated[
-        float, typer.Option(min=0, max=100, help="Per cent of error that 1 % of time is worth.")
-    ] = 10.0,
+    haste: Annotated[float, typer.Option(min=0, max=100, help="Per cent of error that 1 % of time is worth.")] = 10.0,
     export: Annotated[
         list[Path] | None, typer.Option(help="Also write this header (.h) or module (.py); may be repeated.")
     ] = None,
-    quick: Annotated[
-        bool, typer.Option("--quick", help="A few seconds' practice, not a few minutes'.")
-    ] = False,
+    quick: Annotated[bool, typer.Option("--quick", help="A few seconds' practice, not a few minutes'.")] = False,
     seed: SeedOption = 0,
     settings: SettingsOption = None,
     workers: WorkersOption = None,
@@ -62,9 +54,9 @@ def command(
     recorded = read_lessons(logs) if logs else []
     with batch.workers(workers, cluster), progress("Practising", 1.0) as advance:
         effort = QUICK if quick else Effort()
-        model = Teaching(
-            load_controller(teacher), form, Trials(scenarios, haste), effort, seed, advance
-        ).teach(terms, recorded)
+        model = Teaching(load_controller(teacher), form, Trials(scenarios, haste), effort, seed, advance).teach(
+            terms, recorded
+        )
         write_model(model, out)
         for path in export or []:
             header.export(model, path)
@@ -74,7 +66,5 @@ def command(
         return
     print(equation.text(model))
     columns = [dict(summary_rows(summary)) for summary in checks.values()]
-    print_table(
-        ["On new runs", *checks], [[label, *(column[label] for column in columns)] for label in columns[0]]
-    )
+    print_table(["On new runs", *checks], [[label, *(column[label] for column in columns)] for label in columns[0]])
     remark(f"The model is in {out}")

@@ -33,9 +33,7 @@ def error_bands(groups: dict[str, Sequence[Paths]]) -> Figure:
 def _draw_band(axes: Axes, runs: Sequence[Paths]) -> None:
     times = np.arange(0, min(paths.times[-1] for paths in runs), TICK)
     errors = np.array([paths.at(times).errors_deg for paths in runs])
-    axes.fill_between(
-        times, errors.min(axis=0), errors.max(axis=0), color=LINE, alpha=0.5, label="least to most"
-    )
+    axes.fill_between(times, errors.min(axis=0), errors.max(axis=0), color=LINE, alpha=0.5, label="least to most")
     axes.plot(times, errors.mean(axis=0), color=SHADOWER, label="mean")
     axes.set(xlabel="time (s)", ylabel="camouflage error (°)")
     axes.legend(frameon=False)

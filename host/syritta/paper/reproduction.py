@@ -73,9 +73,7 @@ class Reproduction:
             scenario = runs.ideal((4, -4), 0.05, heading_deg=45, speed=speed, turn_rate=turn_rate)
             run = runs.point_run("heuristic", scenario, 0.25)
             shape = "an arc" if turn_rate else "a line"
-            self.page.figure(
-                figures.path_and_error(_paths(run)), f"Figure {number}. The target follows {shape}."
-            )
+            self.page.figure(figures.path_and_error(_paths(run)), f"Figure {number}. The target follows {shape}.")
             self._compare(
                 f"Figure {number}",
                 ("Peak error, down to 5 cm", printed, _peak(run)),
@@ -109,18 +107,14 @@ class Reproduction:
         self.page.code(equation.text(self.model))
         validation = lessons[(len(lessons) + 1) // 2 :]
         commanded = [lesson.commands for lesson in validation]
-        predicted = np.vstack(
-            fitter.predict([lesson.inputs(form.inputs) for lesson in validation], commanded)
-        )
+        predicted = np.vstack(fitter.predict([lesson.inputs(form.inputs) for lesson in validation], commanded))
         for number, output, label, printed in (
             (11, 1, "turn rate (rad/s)", "8"),
             (12, 0, "speed (m/s)", "6"),
         ):
             figure = figures.predictions(np.vstack(commanded)[:, output], predicted[:, output], label)
             self.page.figure(figure, f"Figure {number}. Commands and predictions in the validation half.")
-            self._compare(
-                f"Figure {number}", ("Terms kept", printed, str(len(self.model["outputs"][output]["terms"])))
-            )
+            self._compare(f"Figure {number}", ("Terms kept", printed, str(len(self.model["outputs"][output]["terms"]))))
         self.page.text(
             "Other runs and another search give other coefficients, and the paper does not say at what error pruning "
             "stops. It speaks of 12 terms at first, but a cubic in two inputs has 10; and of removing the terms with "
@@ -131,9 +125,7 @@ class Reproduction:
         self.page.heading("Test runs")
         controllers: dict[str, Controller] = {"printed polynomials": "published", "our fit": self.model}
         groups = {
-            name: [
-                run_once(controller, load_scenario("paper"), self.seed + 1, run) for run in range(TEST_RUNS)
-            ]
+            name: [run_once(controller, load_scenario("paper"), self.seed + 1, run) for run in range(TEST_RUNS)]
             for name, controller in controllers.items()
         }
         bands = figures.error_bands({name: [_paths(run) for run in group] for name, group in groups.items()})
@@ -144,9 +136,7 @@ class Reproduction:
             *((f"Mean time, {name}", "11 ± 0.45 s", _times(group)) for name, group in groups.items()),
         )
         first = groups["printed polynomials"][0]
-        self.page.figure(
-            figures.path_and_error(_paths(first)), "Figure 14. The first run of the printed polynomials."
-        )
+        self.page.figure(figures.path_and_error(_paths(first)), "Figure 14. The first run of the printed polynomials.")
         self._compare("Figure 14", ("Median error of one run", "-1.8°", _median([first])))
         self.page.text(
             "Our simulated robot is set to accelerate faster than a factory Pioneer, and its commands allow for their "
@@ -157,9 +147,7 @@ class Reproduction:
     def simulated_model(self) -> None:
         self.page.heading("The printed polynomials, simulated")
         run = runs.point_run("published", runs.ideal(runs.OTHER_STARTS[1], 0.3), TICK)
-        self.page.figure(
-            figures.path_and_error(_paths(run)), f"Figure 16. From {runs.OTHER_STARTS[1]}, down to 0.3 m."
-        )
+        self.page.figure(figures.path_and_error(_paths(run)), f"Figure 16. From {runs.OTHER_STARTS[1]}, down to 0.3 m.")
         self.page.figure(
             figures.contributions(published.MODEL, lesson_of(run.ticks)),
             "Figure 17. Each term's part in that run.",

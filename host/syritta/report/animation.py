@@ -20,15 +20,17 @@ POSTS_BEHIND = 2.5
 POST_COUNT = 18
 
 
+def _complex(points: Array) -> NDArray[np.complex128]:
+    return np.asarray(points[:, 0] + 1j * points[:, 1])
+
+
 def _values(*columns: Array) -> str:
     return ";".join(" ".join(f"{value:.1f}" for value in frame) for frame in zip(*columns, strict=True))
 
 
-def _seen(
-    paths: Paths, place: NDArray[np.complex128] | complex, width: Array | float, height: float
-) -> dict[str, str]:
+def _seen(paths: Paths, place: NDArray[np.complex128] | complex, width: Array | float, height: float) -> dict[str, str]:
     """An upright thing as a rectangle in the eye of a target that looks at the focal point."""
-    relative = (place - paths.target @ [1, 1j]) / -(paths.line_directions @ [1, 1j])
+    relative = (place - _complex(paths.target)) / -_complex(paths.line_directions)
     scale = FOCAL_LENGTH / np.maximum(relative.real, 0.05)
     middle = np.clip(SIZE / 2 - scale * relative.imag, -4 * SIZE, 4 * SIZE)
     scale = np.where(relative.real > 0.3 * np.abs(relative), scale, 0.0)
@@ -43,9 +45,7 @@ def _seen(
 def animation(whole: Paths) -> str:
     duration = float(whole.times[-1]) + PAUSE
     paths = whole.at(np.linspace(0, duration, min(round(duration / FRAME_TIME), MOST_FRAMES) + 1))
-    shadower, target, starts = (
-        points[:, :2] @ [1, 1j] for points in (paths.shadower, paths.target, paths.line_starts)
-    )
+    shadower, target, starts = map(_complex, (paths.shadower, paths.target, paths.line_starts))
 
     everything = np.concatenate([shadower, target, starts])
     low = complex(everything.real.min(), everything.imag.min())
@@ -73,8 +73,6 @@ def animation(whole: Paths) -> str:
         target=_values(*above(target)),
         line=dict(zip(("x1", "y1", "x2", "y2"), map(_values, (*above(starts), *above(target))), strict=True)),
         posts=[_seen(paths, post, POST_WIDTH, POST_HEIGHT) for post in posts],
-        focal_post=_seen(
-            paths, target + marker * (starts - target), POST_WIDTH / 2 * marker, POST_HEIGHT * marker
-        ),
+        focal_post=_seen(paths, target + marker * (starts - target), POST_WIDTH / 2 * marker, POST_HEIGHT * marker),
         robot=_seen(paths, shadower, outline, ROBOT_HEIGHT),
     )

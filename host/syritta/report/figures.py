@@ -20,9 +20,7 @@ def panels(count: int, height: float = 4.0) -> tuple[Figure, list[Axes]]:
 
 def draw_paths(axes: Axes, paths: Paths) -> None:
     marks = paths.at(np.linspace(0, paths.times[-1], min(max(round(paths.times[-1] / 0.6), 1), 30) + 1))
-    axes.add_collection(
-        LineCollection(list(np.stack([marks.line_starts, marks.target], 1)), colors=LINE, lw=0.6)
-    )
+    axes.add_collection(LineCollection(list(np.stack([marks.line_starts, marks.target], 1)), colors=LINE, lw=0.6))
     for whole, marked, colour, label in (
         (paths.shadower, marks.shadower, SHADOWER, "shadower"),
         (paths.target, marks.target, TARGET, "target"),

@@ -25,9 +25,7 @@ def write_report(story: Story, path: Path) -> None:
     elif path.suffix.lower() in (".html", ".htm"):
         _page(story).save(path)
     else:
-        raise InputError(
-            f"a report's name must end in .html, or in .svg for the animation alone, not {path.name!r}"
-        )
+        raise InputError(f"a report's name must end in .html, or in .svg for the animation alone, not {path.name!r}")
 
 
 def _page(story: Story) -> Page:

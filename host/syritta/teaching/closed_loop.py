@@ -76,14 +76,10 @@ class Teaching:
         lessons = [
             lesson
             for scenario in self.trials.scenarios
-            for lesson in watch_runs(
-                driver, self.teacher, scenario, next(self.seeds), self.effort.lesson_runs
-            )
+            for lesson in watch_runs(driver, self.teacher, scenario, next(self.seeds), self.effort.lesson_runs)
         ]
         if not lessons:
-            raise InputError(
-                "the target was never found in these scenarios, so there is nothing to learn from"
-            )
+            raise InputError("the target was never found in these scenarios, so there is nothing to learn from")
         return self._both_sides(lessons)
 
     def _best(self, models: Sequence[Model]) -> Model:
@@ -143,9 +139,7 @@ class Teaching:
         for generation in range(generations):
             self.on_progress(begin + (end - begin) * generation / generations)
             points = [search.ask() for _ in range(POPULATION)]
-            costs = self.trials.costs(
-                [moved(point) for point in points], next(self.seeds), self.effort.search_runs
-            )
+            costs = self.trials.costs([moved(point) for point in points], next(self.seeds), self.effort.search_runs)
             search.tell(list(zip(points, costs, strict=True)))
             means.append(search.mean.copy())
         # The costs are noisy, so the mean of the last steps is usually better than the last.
@@ -176,7 +170,5 @@ def _without_each(model: Model, output: int, lessons: Sequence[Lesson]) -> list[
         rest = np.delete(triangle, index, axis=1)
         coefficients = np.linalg.lstsq(rest, commands)[0]
         change = float(np.linalg.norm(rest @ coefficients - commands))
-        smaller.append(
-            (change, with_terms(model, output, factors[:index] + factors[index + 1 :], coefficients))
-        )
+        smaller.append((change, with_terms(model, output, factors[:index] + factors[index + 1 :], coefficients)))
     return [model for _, model in sorted(smaller, key=lambda pair: pair[0])]

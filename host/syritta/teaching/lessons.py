@@ -34,9 +34,7 @@ def lesson_of(ticks: Sequence[dict[str, Any]]) -> Lesson:
     """From a run's decisions, as a log or a simulation holds them."""
     steered = [tick for tick in ticks if "signals" in tick]
     signals = [[tick["signals"][name] for name in NAMES] for tick in steered]
-    return Lesson(
-        np.reshape(signals, (-1, len(NAMES))), np.reshape([tick["wanted"] for tick in steered], (-1, 2))
-    )
+    return Lesson(np.reshape(signals, (-1, len(NAMES))), np.reshape([tick["wanted"] for tick in steered], (-1, 2)))
 
 
 def input_names(choice: str) -> tuple[str, ...]:
@@ -50,9 +48,7 @@ def input_names(choice: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def watch_runs(
-    driver: Controller, teacher: Controller, scenario: Scenario, seed: int, runs: int
-) -> list[Lesson]:
+def watch_runs(driver: Controller, teacher: Controller, scenario: Scenario, seed: int, runs: int) -> list[Lesson]:
     """The driver drives; at each tick the teacher says what it would have done."""
     lessons = [_watch_run(driver, teacher, scenario, seed, run) for run in range(runs)]
     return [lesson for lesson in lessons if len(lesson.signals)]

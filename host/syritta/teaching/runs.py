@@ -13,13 +13,9 @@ from syritta_onboard.runlog import SUFFIX, read_log
 
 def log_files(paths: Sequence[Path]) -> list[Path]:
     """The files, and the logs that lie directly in the folders."""
-    files = [
-        file for path in paths for file in (sorted(path.glob(f"*{SUFFIX}")) if path.is_dir() else [path])
-    ]
+    files = [file for path in paths for file in (sorted(path.glob(f"*{SUFFIX}")) if path.is_dir() else [path])]
     if not files:
-        raise InputError(
-            f"there are no run logs in {', '.join(map(str, paths))}. `syritta collect` records them"
-        )
+        raise InputError(f"there are no run logs in {', '.join(map(str, paths))}. `syritta collect` records them")
     return files
 
 
@@ -30,7 +26,7 @@ def read_lessons(paths: Sequence[Path]) -> list[Lesson]:
         log = read_log(path)
         try:
             lesson = lesson_of(log.decisions)
-            usable = np.isfinite(lesson.signals).all() and np.isfinite(lesson.commands).all()
+            usable = bool(np.isfinite(lesson.signals).all() and np.isfinite(lesson.commands).all())
         except (KeyError, TypeError, ValueError):
             usable = False
         if not usable:
@@ -38,9 +34,7 @@ def read_lessons(paths: Sequence[Path]) -> list[Lesson]:
         if log.end["outcome"] == "arrived" and len(lesson.signals):
             lessons.append(lesson)
         else:
-            remark(
-                f"{path} is left out: {log.end['message'] if len(lesson.signals) else 'it followed no target'}"
-            )
+            remark(f"{path} is left out: {log.end['message'] if len(lesson.signals) else 'it followed no target'}")
     if not lessons:
         raise InputError("none of these runs followed a target to arrival, so there is nothing to fit")
     return lessons

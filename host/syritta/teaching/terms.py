@@ -23,10 +23,7 @@ def coefficients_of(model: Model, output: int) -> Array:
 
 def with_terms(model: Model, output: int, factors: Sequence[Factors], coefficients: Array) -> Model:
     outputs = list(model["outputs"])
-    terms = [
-        {"coefficient": float(value), "factors": term}
-        for term, value in zip(factors, coefficients, strict=True)
-    ]
+    terms = [{"coefficient": float(value), "factors": term} for term, value in zip(factors, coefficients, strict=True)]
     outputs[output] = {"name": outputs[output]["name"], "unit": outputs[output]["unit"], "terms": terms}
     return {**model, "outputs": outputs}
 
@@ -56,8 +53,7 @@ def with_error_reduction(model: Model, lessons: Sequence[Lesson]) -> Model:
         triangle = np.linalg.qr(columns(model, factors_of(model, output), lessons), mode="r")
         shares = (triangle @ coefficients_of(model, output)) ** 2
         terms = [
-            {**term, "err": float(share / shares.sum())}
-            for term, share in zip(item["terms"], shares, strict=True)
+            {**term, "err": float(share / shares.sum())} for term, share in zip(item["terms"], shares, strict=True)
         ]
         outputs.append({**item, "terms": terms})
     return {**model, "outputs": outputs}

@@ -34,9 +34,7 @@ class Trials:
 
     def costs(self, models: Sequence[Model], seed: int, runs: int) -> list[float]:
         """Every model drives the same runs, `runs` in all, shared among the scenarios."""
-        return spread(
-            self._cost, [(model, seed, runs) for model in models], runs * len(models), repeated=True
-        )
+        return spread(self._cost, [(model, seed, runs) for model in models], runs * len(models), repeated=True)
 
     def _cost(self, model: Model, seed: int, runs: int) -> float:
         each = math.ceil(runs / len(self.scenarios))
@@ -45,9 +43,7 @@ class Trials:
                 [
                     run_cost(score, scenario.settings.time_limit, self.haste)
                     for number, scenario in enumerate(self.scenarios)
-                    for score in run_many(
-                        model, scenario, seed, range(number * each, (number + 1) * each)
-                    ).scores
+                    for score in run_many(model, scenario, seed, range(number * each, (number + 1) * each)).scores
                 ]
             )
         )

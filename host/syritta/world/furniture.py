@@ -36,8 +36,7 @@ class Furniture:
         top = max(places.imag.max(), 0.0) + self.wall_margin(random)
         if self.walls:
             corners = [
-                turn * complex(*corner)
-                for corner in ((left, bottom), (right, bottom), (right, top), (left, top))
+                turn * complex(*corner) for corner in ((left, bottom), (right, bottom), (right, top), (left, top))
             ]
             for first, second in zip(corners, corners[1:] + corners[:1], strict=True):
                 room.add_wall(first.real, first.imag, second.real, second.imag)
@@ -58,16 +57,12 @@ class Furniture:
         return room
 
 
-def _add_piece(
-    room: Room, kind: str, place: complex, target_radius: float, random: np.random.Generator
-) -> None:
+def _add_piece(room: Room, kind: str, place: complex, target_radius: float, random: np.random.Generator) -> None:
     heading = math.pi * random.random()
     if kind == "cylinder":
         room.add_circle(place.real, place.imag, target_radius)
     elif kind == "box":
-        room.add_box(
-            place.real, place.imag, heading, 0.3 + 0.3 * random.random(), 0.3 + 0.3 * random.random()
-        )
+        room.add_box(place.real, place.imag, heading, 0.3 + 0.3 * random.random(), 0.3 + 0.3 * random.random())
     else:
         for corner in (1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j):
             leg = place + CHAIR_HALF_SIDE * corner * cmath.exp(1j * heading)

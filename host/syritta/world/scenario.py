@@ -31,16 +31,12 @@ class Scenario:
         random = np.random.Generator(np.random.SFC64([seed, run]))
         path = self.target.path(self.settings.time_limit, random)
         room = self.room.room(path, self.settings.target_radius, random)
-        return World(
-            self.settings, self.plant, RobotModel(SUBTYPE, self.settings), path, PATH_STEP, room, random
-        )
+        return World(self.settings, self.plant, RobotModel(SUBTYPE, self.settings), path, PATH_STEP, room, random)
 
     def changed(self, tables: dict[str, object]) -> "Scenario":
         """With the values of a scenario file's tables."""
         if unknown := tables.keys() - {"target", "room", "plant", "settings"}:
-            raise InputError(
-                f"a scenario has base, [target], [room], [plant] and [settings], not {min(unknown)!r}"
-            )
+            raise InputError(f"a scenario has base, [target], [room], [plant] and [settings], not {min(unknown)!r}")
         settings = tables.get("settings", {})
         if not isinstance(settings, dict):
             raise InputError("settings must be a table, written [settings]")
@@ -62,9 +58,7 @@ def load_scenario(name: str | Path) -> Scenario:
     built_in = str(name).lower() in built_in_names()
     path = BUILT_IN / f"{str(name).lower()}.toml" if built_in else Path(name)
     if not path.exists():
-        raise InputError(
-            f"the scenario {str(name)!r} is neither a file nor one of {', '.join(built_in_names())}"
-        )
+        raise InputError(f"the scenario {str(name)!r} is neither a file nor one of {', '.join(built_in_names())}")
     tables = read_toml(path)
     try:
         base = tables.pop("base", None if built_in else "paper")
@@ -74,7 +68,5 @@ def load_scenario(name: str | Path) -> Scenario:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     if scenario.target.track:
-        scenario = replace(
-            scenario, target=replace(scenario.target, track=str(path.parent / scenario.target.track))
-        )
+        scenario = replace(scenario, target=replace(scenario.target, track=str(path.parent / scenario.target.track)))
     return replace(scenario, name=path.stem)

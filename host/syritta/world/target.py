@@ -37,7 +37,7 @@ class Target:
 
     def path(self, duration: float, random: np.random.Generator) -> NDArray[np.float64]:
         """x, y and heading every PATH_STEP seconds."""
-        times = PATH_STEP * np.arange(math.ceil(duration / PATH_STEP) + 2)
+        times = PATH_STEP * np.arange(math.ceil(duration / PATH_STEP) + 2, dtype=np.float64)
         for _ in range(MAX_DRAWS):
             start = self.distance(random) * np.exp(1j * math.radians(self.bearing_deg(random)))
             heading = math.radians(self.heading_deg(random))
@@ -60,9 +60,7 @@ class Target:
         if weave := math.radians(self.weave_deg(random)):
             headings += weave * np.sin(2 * math.pi * times / self.weave_period(random))
         places = np.zeros(len(times), complex)
-        np.cumsum(
-            speed * (times[1:] - times[:-1]) * np.exp(0.5j * (headings[1:] + headings[:-1])), out=places[1:]
-        )
+        np.cumsum(speed * (times[1:] - times[:-1]) * np.exp(0.5j * (headings[1:] + headings[:-1])), out=places[1:])
         return places, headings
 
     def _recorded(
