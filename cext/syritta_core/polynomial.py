@@ -42,7 +42,7 @@ def _number(value: object, what: str) -> float:
     return float(value)
 
 
-def _text(value: object, what: str) -> str:
+def checked_text(value: object, what: str) -> str:
     if not isinstance(value, str) or len(value) > MAX_TEXT:
         raise InputError(f"{what} must be text of at most {MAX_TEXT} characters")
     for letter in value:
@@ -75,9 +75,7 @@ class Polynomial:
             raise InputError(f"sample_period must be above 0, not {period}")
 
         inputs = [_mapping(item, "an input") for item in _items(fields.get("inputs"), "inputs", MAX_SIGNALS)]
-        outputs = [
-            _mapping(item, "an output") for item in _items(fields.get("outputs"), "outputs", MAX_SIGNALS)
-        ]
+        outputs = [_mapping(item, "an output") for item in _items(fields.get("outputs"), "outputs", MAX_SIGNALS)]
         self._read_signals(inputs, outputs)
         self._read_terms(outputs)
 
@@ -93,20 +91,20 @@ class Polynomial:
             raise InputError(f"the model has more than {MAX_SIGNALS} inputs and outputs")
         self.input_count, self.output_count = len(inputs), len(outputs)
         self.width = len(inputs) + 2 * len(outputs)
-        self.input_names = [_text(item.get("name"), "an input's name") for item in inputs]
-        self.output_names = [_text(item.get("name"), "an output's name") for item in outputs]
+        self.input_names = [checked_text(item.get("name"), "an input's name") for item in inputs]
+        self.output_names = [checked_text(item.get("name"), "an output's name") for item in outputs]
         names = self.input_names + self.output_names
         if "" in names:
             raise InputError("every input and output needs a name")
         # An output without noise terms leaves its noise column unnamed.
-        self.signal_names = names + [_text(item.get("noise", ""), "a noise name") for item in outputs]
+        self.signal_names = names + [checked_text(item.get("noise", ""), "a noise name") for item in outputs]
         for name in self.signal_names:
             if name and self.signal_names.count(name) > 1:
                 raise InputError(f"two signals are named {name!r}")
 
         self.centres = array("d", [0.0] * self.width)
         for column, item in enumerate(inputs + outputs):
-            _text(item.get("unit", ""), f"the unit of {names[column]!r}")
+            checked_text(item.get("unit", ""), f"the unit of {names[column]!r}")
             self.centres[column] = _number(item.get("centre", 0), f"the centre of {names[column]!r}")
         self.low = array("d", [0.0] * self.input_count)
         self.high = array("d", [0.0] * self.input_count)

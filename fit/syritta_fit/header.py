@@ -27,9 +27,7 @@ def export(model: Model, path: str | os.PathLike[str], name: str | None = None) 
         write_text(path, python_module(model))
     elif path.suffix.lower() in (".h", ".hpp"):
         stem = re.sub(r"[^A-Za-z0-9]+", "_", path.stem).strip("_")
-        write_text(
-            path, c_header(model, name or (stem if stem[:1].isalpha() else f"model_{stem}".strip("_")))
-        )
+        write_text(path, c_header(model, name or (stem if stem[:1].isalpha() else f"model_{stem}".strip("_"))))
     else:
         raise InputError(f"cannot export to {path}: the name must end in .h (C) or .py (Python)")
 
@@ -79,8 +77,7 @@ def c_header(model: Model, name: str) -> str:
     units = [item["unit"] for item in model["inputs"] + model["outputs"]]
     notes = re.findall(".{1,80}", json.dumps(model["notes"]))
     coefficients = [
-        f"{float(row.coefficient)!r}, /* {_c_comment(f'{row.output}: {row.term}')} */"
-        for row in equation.rows(model)
+        f"{float(row.coefficient)!r}, /* {_c_comment(f'{row.output}: {row.term}')} */" for row in equation.rows(model)
     ]
     columns = [table.signal_names.index(signal) for signal, _ in factors]
     arrays = [

@@ -1,0 +1,108 @@
+"""Running a model along users' arrays: one step ahead, n steps ahead, or free."""
+
+import warnings
+
+import numpy as np
+
+from syritta_core.errors import InputError
+from syritta_core.polynomial import Polynomial
+from syritta_fit import _kernels
+from syritta_fit.modelfile import Model
+from syritta_fit.recording import Floats, spans_of
+
+DIVERGED = 1000  # times the output's greatest size in training, or among its initial values
+
+
+class DivergenceWarning(RuntimeWarning):
+    """A model's output has run away from anything that it was fitted to."""
+
+
+class Predictor:
+    def __init__(self, model: Model) -> None:
+        self.table = table = Polynomial(model)
+        self.outputs = slice(table.input_count, table.input_count + table.output_count)
+        self.centres = np.asarray(table.centres)
+        self.sizes = np.array(
+            [
+                max(abs(output.get(end, 1e100) - output.get("centre", 0)) for end in ("low", "high"))
+                for output in model["outputs"]
+            ]
+        )
+        lags, columns = np.divmod(table.width - 1 - np.asarray(table.offsets), table.width)
+        # Noise before the start is taken as 0, so it needs no initial values.
+        self.window = int(lags[columns >= table.output_count].max(initial=0))
+
+    def _tape(self, u: Floats, y: Floats) -> Floats:
+        """Before the first row, the inputs held their first values and the outputs were at their centres."""
+        table, inputs = self.table, slice(self.table.input_count)
+        if np.isinf(u).any() or np.isinf(y).any():
+            raise InputError("the data holds an infinite value. Mark a missing sample with NaN")
+        tape = np.zeros((table.max_lag + len(u), table.width))
+        rows = tape[table.max_lag :]
+        np.subtract(u, self.centres[inputs], out=rows[:, inputs])
+        np.subtract(y, self.centres[self.outputs], out=rows[: len(y), self.outputs])
+        rows[len(y) :, self.outputs] = np.nan
+        if len(u):
+            tape[: table.max_lag, inputs] = rows[0, inputs]
+        return tape
+
+    def _limits(self, given: Floats) -> Floats:
+        largest = np.fmax.reduce(np.abs(given - self.centres[self.outputs]), axis=0, initial=0)
+        return np.asarray(DIVERGED * np.maximum(np.maximum(self.sizes, largest), 1e-100))
+
+    def simulate(self, u: Floats, initial: Floats) -> Floats:
+        if 0 < len(initial) < min(self.window, len(u)):
+            raise InputError(
+                f"the model looks {self.window} samples back, so it needs {self.window} initial values of y, "
+                f"not {len(initial)}"
+            )
+        tape, padding = self._tape(u, initial), self.table.max_lag
+        wild = _kernels.run_free(self.table, tape.ravel(), padding, len(tape), self._limits(initial))
+        result = tape[padding:, self.outputs] + self.centres[self.outputs]
+        np.copyto(result[: len(initial)], initial, where=~np.isnan(initial))
+        if wild >= 0:
+            _report_divergence("the free run", wild - padding)
+        elif len(u) and self.window and np.isnan(result[-1]).any():
+            row = np.isnan(result).any(axis=1).argmax()
+            message = f"the free run is NaN from row {row}, for lack of a sample. Fill the gap or start again after it"
+            warnings.warn(message, RuntimeWarning, stacklevel=4)
+        return result
+
+    def predict(self, u: Floats, y: Floats, steps: int) -> Floats:
+        tape, padding = self._tape(u, y), self.table.max_lag
+        first = padding + self.window
+        predictions = np.zeros((len(tape), self.table.output_count))
+        _kernels.run_one_step(self.table, tape.ravel(), first, len(tape), predictions)
+        if steps > 1 and first < len(tape):
+            _kernels.run_ahead(self.table, tape.ravel(), first, len(tape), min(steps, len(y)), predictions)
+        wild = (np.abs(predictions) > self._limits(y)).any(axis=1)
+        if wild.any():
+            _report_divergence(f"the {steps}-step prediction", int(wild.argmax()) - padding)
+        result = predictions[padding:] + self.centres[self.outputs]
+        result[: self.window] = y[: self.window]
+        return result
+
+    def errors(self, u: Floats, y: Floats, steps: int | None) -> Floats:
+        """Each stretch of inputs is run on its own, from its first `window` whole rows."""
+        errors = np.full(y.shape, np.nan)
+        if not self.window:
+            return y - self.predict(u, y, steps or max(len(y), 1))
+        whole_rows = spans_of(~np.isnan(u).any(axis=1) & ~np.isnan(y).any(axis=1))
+        starts = whole_rows[np.diff(whole_rows)[:, 0] >= self.window, 0]
+        for begin, stop in spans_of(~np.isnan(u).any(axis=1)).tolist():
+            place = np.searchsorted(starts, begin)
+            if place == len(starts) or starts[place] >= stop:
+                continue
+            rows, first = slice(starts[place], stop), starts[place] + self.window
+            if steps is None:
+                run = self.simulate(u[rows], y[rows][: self.window])
+                run[np.isnan(run)] = np.inf  # nothing is missing here, so it overflowed
+            else:
+                run = self.predict(u[rows], y[rows], steps)
+            errors[first:stop] = y[first:stop] - run[self.window :]
+        return errors
+
+
+def _report_divergence(what: str, row: int) -> None:
+    message = f"{what} diverges: at row {row} it is over {DIVERGED} times the size of the training output"
+    warnings.warn(message, DivergenceWarning, stacklevel=5)

@@ -1,0 +1,114 @@
+"""A fit's settings, checked against the data. None stands for a choice that is left to the search."""
+
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from syritta_core.errors import InputError
+from syritta_core.polynomial import MAX_DEGREE, MAX_LAG
+from syritta_fit.estimation import MAX_TERMS, Structure
+from syritta_fit.model import tape_names
+from syritta_fit.recording import Recording
+from syritta_fit.terms import Term, Variable, parse_term
+
+METHODS = ("forward", "paper")
+
+
+def whole(value: object, name: str, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | numbers.Integral) or not least <= int(value) <= most:
+        raise InputError(f"{name} must be an integer from {least} to {most}, not {value!r}")
+    return int(value)
+
+
+def _lags(value: Any, name: str, least: int) -> list[int]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return list(range(least, whole(value, name, 0, MAX_LAG) + 1))
+    return sorted({whole(lag, f"each of {name}", least, MAX_LAG) for lag in value})
+
+
+def _lags_of_each(value: Any, name: str, least: int, count: int) -> list[list[int]] | None:
+    """A list of lists gives each signal its own lags."""
+    if value is None:
+        return None
+    if isinstance(value, list | tuple) and any(isinstance(item, Iterable) for item in value):
+        if len(value) != count:
+            raise InputError(f"{name} holds {len(value)} lists of lags, but there are {count} such signals")
+        return [_lags(item, name, least) for item in value]
+    return [_lags(value, name, least)] * count
+
+
+class Request:
+    def __init__(self, recording: Recording, settings: Mapping[str, Any]) -> None:
+        self.recording = recording
+        inputs, outputs = recording.input_count, recording.output_count
+        degree, n_terms, noise_lags = settings["degree"], settings["n_terms"], settings["noise_lags"]
+        self.degree = None if degree is None else whole(degree, "degree", 1, MAX_DEGREE)
+        self.input_lags = _lags_of_each(settings["input_lags"], "input_lags", 0, inputs)
+        self.output_lags = _lags_of_each(settings["output_lags"], "output_lags", 1, outputs)
+        self.noise_lags = None if noise_lags is None else _lags(noise_lags, "noise_lags", 1)
+        self.delay = whole(settings["delay"], "delay", 0, MAX_LAG)
+        self.n_terms: int | str | None = (
+            n_terms if n_terms is None or n_terms == "all" else whole(n_terms, "n_terms", 1, MAX_TERMS)
+        )
+        if settings["method"] not in METHODS:
+            raise InputError(f"method must be one of {', '.join(METHODS)}, not {settings['method']!r}")
+        self.as_paper = settings["method"] == "paper"
+        for name in ("constant", "refine", "centre"):
+            if settings[name] not in (None, True, False):
+                raise InputError(f"{name} must be True or False, not {settings[name]!r}")
+        self.refine: bool | None = settings["refine"]
+        self.centre: bool | None = settings["centre"]
+        self.force, self.bar = self._terms(settings["force"]), self._terms(settings["bar"])
+        for output in range(outputs):
+            if settings["constant"] is not None:
+                (self.force if settings["constant"] else self.bar)[output].append(())
+            if set(self.force[output]) & set(self.bar[output]):
+                raise InputError("a term cannot be both forced and barred")
+        if self.input_lags and max([0, *map(max, filter(None, self.input_lags))]) + self.delay > MAX_LAG:
+            raise InputError(f"delay and input_lags together reach back more than {MAX_LAG} samples")
+
+    def _terms(self, given: Any) -> list[list[Term]]:
+        """A list serves every output; a dict gives each its own."""
+        recording = self.recording
+        if not given:
+            return [[] for _ in range(recording.output_count)]
+        names = tape_names([signal.name for signal in recording.signals], recording.input_count)
+        outputs = [signal.name for signal in recording.output_signals]
+        if not isinstance(given, Mapping):
+            given = dict.fromkeys(outputs, given)
+        if unknown := set(given) - set(outputs):
+            raise InputError(f"{unknown.pop()!r} is not an output; the outputs are {', '.join(outputs)}")
+        result = []
+        for index, output in enumerate(outputs):
+            written = given.get(output, [])
+            written = [written] if isinstance(written, str) else written
+            terms = list(dict.fromkeys(parse_term(item, names, recording.input_count) for item in written))
+            noises = {column for term in terms for column, _ in term if column >= len(recording.signals)}
+            if noises - {len(recording.signals) + index}:
+                raise InputError(f"the terms of {output!r} can use only its own noise")
+            result.append(terms)
+        return result
+
+    @property
+    def lags_given(self) -> bool:
+        return self.output_lags is not None and (self.input_lags is not None or not self.recording.input_count)
+
+    def variables(self, input_reach: int, output_reach: int) -> tuple[Variable, ...]:
+        """The lagged signals. The reaches apply only where the user named no lags."""
+        inputs, outputs = self.recording.input_count, self.recording.output_count
+        input_lags: Sequence[Sequence[int]] = self.input_lags or [range(input_reach + 1)] * inputs
+        output_lags: Sequence[Sequence[int]] = self.output_lags or [range(1, output_reach + 1)] * outputs
+        lags = [[lag + self.delay for lag in each] for each in input_lags] + [list(each) for each in output_lags]
+        return tuple(
+            (column, lag)
+            for column, signal in enumerate(self.recording.signals)
+            if signal.levels > 1
+            for lag in lags[column]
+        )
+
+    def structure(
+        self, output: int, degree: int, variables: tuple[Variable, ...], linear: tuple[Variable, ...] = ()
+    ) -> Structure:
+        noise = tuple((len(self.recording.signals) + output, lag) for lag in self.noise_lags or ())
+        force, bar = tuple(self.force[output]), tuple(self.bar[output])
+        return Structure(degree, variables + noise, linear, self.n_terms, force, bar, self.as_paper)
