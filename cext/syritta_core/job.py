@@ -61,10 +61,7 @@ def job_from_dict(values: "dict[str, object]") -> Job:
     if not isinstance(settings, dict):
         raise InputError("the settings are missing")
     if course is not None:
-        if (
-            not isinstance(course, (list, tuple))
-            or [type(part) in (int, float) for part in course] != [True] * 3
-        ):
+        if not isinstance(course, (list, tuple)) or [type(part) in (int, float) for part in course] != [True] * 3:
             raise InputError("a course is three numbers: speed, turn rate and distance")
         course = (course[0], course[1], course[2])
     controller = values.get("model") or values.get("controller")

@@ -39,9 +39,7 @@ class Session:
         self.robot_dialogue = RobotDialogue(self.robot, job.settings, job.laser == SIMULATED_LASER)
         self.laser_dialogue = LaserDialogue(self.laser, job.settings)
         self.pilot: Pilot | None = None
-        self.listener: Callable[[Status | Scan, int], object] | None = (
-            None  # gets each reading, and its arrival
-        )
+        self.listener: Callable[[Status | Scan, int], object] | None = None  # gets each reading, and its arrival
         self.outcome = RUNNING
         self.message = ""  # why it ended
         self.driving = self.finished = False

@@ -42,9 +42,7 @@ def parser() -> argparse.ArgumentParser:
     options.add_argument("--laser", required=True, metavar="PORT", help="likewise, or sim for MobileSim's")
     options.add_argument("--controller", default="default", help=f"a model file, or {', '.join(NAMES)}")
     options.add_argument("--settings", metavar="FILE.json")
-    options.add_argument(
-        "--target", type=point, metavar="X,Y", help="its rough place: metres ahead, and left"
-    )
+    options.add_argument("--target", type=point, metavar="X,Y", help="its rough place: metres ahead, and left")
     options.add_argument("--log", metavar="FILE", help="a new file in runs/ if left out")
     options.add_argument("--json", action="store_true", help="print how the run ended as one JSON object")
     return options

@@ -10,6 +10,7 @@ import sys
 from syritta_core.errors import InputError
 from syritta_core.settings import Settings
 from syritta_core.wire import codes, p2os
+from syritta_core.wire.dialogue import SECOND
 from syritta_core.wire.robot_dialogue import braking_time
 from syritta_onboard import supervisor
 
@@ -21,15 +22,10 @@ STOP = p2os.command(codes.STOP)
 FAREWELL = [p2os.command(codes.ENABLE, 0), p2os.command(codes.CLOSE, 1)]
 
 
-def stopping_time(settings: Settings) -> float:
-    """The supervisor cannot read the speed, and the robot may have granted only its factory deceleration."""
-    return braking_time(settings.replace(deceleration=min(settings.deceleration, 0.3))) / 1e6
-
-
 class Heartbeat:
     def __init__(self, port: int, settings: Settings, log: str) -> None:
         self.channel, theirs = socket.socketpair()
-        arguments = [theirs.fileno(), port, os.getpid(), log, stopping_time(settings)]
+        arguments = [theirs.fileno(), port, os.getpid(), log, braking_time(settings) / SECOND]
         packets = [packet.hex() for packet in (STOP, *FAREWELL)]
         with theirs:
             self.process = subprocess.Popen(

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import errno
-import itertools
 import os
 import threading
 import time
 from collections import deque
+from contextlib import suppress
 
 from syritta_core.errors import InputError
 from syritta_onboard import runlog
@@ -19,9 +19,23 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 def fresh_name(folder: str = "runs") -> str:
+    """Claimed with an empty file, since two robots may be started in the same second."""
     stem = os.path.join(folder, time.strftime("run-%Y%m%d-%H%M%S"))
-    names = (stem + (f"-{number}" if number > 1 else "") + runlog.SUFFIX for number in itertools.count(1))
-    return next(name for name in names if not os.path.lexists(name))
+    name, number = stem + runlog.SUFFIX, 1
+    with suppress(OSError):  # LogWriter meets the same error, and knows which ones to bear
+        os.makedirs(folder, exist_ok=True)
+        while not _claim(name):
+            number += 1
+            name = f"{stem}-{number}{runlog.SUFFIX}"
+    return name
+
+
+def _claim(name: str) -> bool:
+    try:
+        open(name, "x").close()
+    except FileExistsError:
+        return False
+    return True
 
 
 def refuse_to_overwrite(path: str) -> None:
@@ -51,6 +65,7 @@ class LogWriter:
         self._news = threading.Event()
         self._thread = threading.Thread(target=self._work, name="run log", daemon=True)
         self._thread.start()
+        self._hand_over()
 
     def __call__(self, record: runlog.Record) -> None:
         if self._overflowed:
@@ -80,9 +95,7 @@ class LogWriter:
     def _open(self) -> int:
         if self._descriptor is None:
             os.makedirs(os.path.dirname(self.path) or ".", exist_ok=True)
-            self._descriptor = os.open(
-                self.path, os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NONBLOCK, 0o666
-            )
+            self._descriptor = os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NONBLOCK, 0o666)
             os.set_blocking(self._descriptor, True)
         return self._descriptor
 

@@ -170,9 +170,7 @@ class Loop:
             self._lose(device, error)
 
     def _lose(self, device: int, error: OSError) -> None:
-        self._trouble = (
-            self._trouble or f"the {DEVICE_NAMES[device]}'s port was lost. Is it unplugged? ({error})"
-        )
+        self._trouble = self._trouble or f"the {DEVICE_NAMES[device]}'s port was lost. Is it unplugged? ({error})"
 
     def _report(self) -> None:
         remark = self.session.remark()

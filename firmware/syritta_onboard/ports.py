@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
@@ -23,6 +24,7 @@ from syritta_core.wire.codes import (
 
 SIMULATED_PORT = "sim"
 READ_SIZE = 4096
+LOCK_WAIT = 2.0  # seconds: the supervisor of a killed run holds the port while the robot brakes
 ADVICE = {
     errno.EAGAIN: "another program is using it",
     errno.EBUSY: "another program is using it",
@@ -31,11 +33,22 @@ ADVICE = {
 }
 
 
+def _open(name: str) -> serial.Serial:
+    give_up = time.monotonic() + LOCK_WAIT
+    while True:
+        try:
+            return serial.serial_for_url(name, START_BAUD, timeout=0, exclusive=True)
+        except OSError as error:
+            if error.errno != errno.EAGAIN or time.monotonic() > give_up:
+                raise
+        time.sleep(0.1)
+
+
 class Port:
     def __init__(self, name: str, role: str) -> None:
         self.name = name
         try:
-            self._serial = serial.serial_for_url(name, START_BAUD, timeout=0, exclusive=True)
+            self._serial = _open(name)
         except (OSError, ValueError) as error:
             cause = ADVICE.get(getattr(error, "errno", None) or 0) or error.__context__ or error
             raise InputError(f"cannot open the {role}'s port {name}: {cause}") from None

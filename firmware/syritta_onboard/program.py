@@ -39,10 +39,10 @@ def run(
     job: Job, robot: str, laser: str | None, log: str | None = None, speak: Callable[[str], None] = say
 ) -> dict[str, object]:
     """Opens the ports for one run. The log goes to a new file in runs/ unless one is named."""
-    log = log or logwriter.fresh_name()
-    logwriter.refuse_to_overwrite(log)
+    if log:
+        logwriter.refuse_to_overwrite(log)
     with open_ports(robot, laser) as ports:
-        return drive(Session(job), ports, log, speak)
+        return drive(Session(job), ports, log or logwriter.fresh_name(), speak)
 
 
 def conclude(result: dict[str, object]) -> int:

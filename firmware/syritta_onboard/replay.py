@@ -49,13 +49,9 @@ class Replay:
         for when, kind, *rest in recorded.records:
             if kind in CALLS:
                 getattr(loop, "feed" if kind == "in" else kind)(*rest, when)
-        then, now = (
-            [record for record in log.records if record[1] in ACTIONS] for log in (recorded, self.log)
-        )
+        then, now = ([record for record in log.records if record[1] in ACTIONS] for log in (recorded, self.log))
         if "status_packets" not in recorded.end:  # cut short: the last call's actions may be missing
-            now = now[: len(then)] + [
-                record for record in now[len(then) :] if record[0] < recorded.records[-1][0]
-            ]
+            now = now[: len(then)] + [record for record in now[len(then) :] if record[0] < recorded.records[-1][0]]
         self.actions = len(then)
         self.differences: list[tuple[Record | None, Record | None]] = [
             pair for pair in zip_longest(then, now) if pair[0] != pair[1]

@@ -63,6 +63,11 @@ class RunLog:
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
 
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """For a log that was kept in memory. The file must be new."""
+        with open(path, "x", encoding="utf-8") as file:
+            file.write("".join(map(line, [self.header, *self.records])))
+
     def of_kind(self, kind: str) -> list[Record]:
         return [record for record in self.records if record[1] == kind]
 
@@ -122,11 +127,7 @@ def _record(value: object, previous: int) -> Record | None:
     when, kind, *rest = value
     if when is None and kind == "end":  # the supervisor's, which does not share the controller's clock
         when = previous
-    if (
-        type(when) is not int
-        or not previous <= when < LATEST_TIME
-        or tuple(map(type, rest)) != FIELDS.get(kind)
-    ):
+    if type(when) is not int or not previous <= when < LATEST_TIME or tuple(map(type, rest)) != FIELDS.get(kind):
         return None
     if len(rest) == 2 and not 0 <= rest[0] < len(DEVICE_NAMES):
         return None

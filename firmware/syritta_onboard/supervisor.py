@@ -28,9 +28,7 @@ class Post:
         """Answers and returns what the controller sent: None for silence, nothing if it has gone."""
         try:
             os.write(self._channel, BEAT)
-            return (
-                os.read(self._channel, 4096) if select.select([self._channel], [], [], seconds)[0] else None
-            )
+            return os.read(self._channel, 4096) if select.select([self._channel], [], [], seconds)[0] else None
         except OSError:
             return b""
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import select
 import signal
+import socket
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from syritta_onboard.heartbeat import Heartbeat
 from syritta_onboard.loop import Rig
@@ -32,22 +33,26 @@ class SystemRig(Rig):
         self.heartbeat: Heartbeat | None = None
         self.signal = ""
         self._speak = speak
+        self._bells: list[int] = []
         self._origin = time.monotonic_ns()
 
     @contextmanager
     def catching_signals(self) -> Iterator[None]:
-        """A handler only takes note. The loop never waits longer than 50 ms, and then stops the robot."""
+        """A handler only takes note and ends the wait; the loop then stops the robot in good order."""
 
         def note(number: int, _frame: object) -> None:
-            self.signal = self.signal or signal.Signals(number).name
+            if not self.signal:
+                self.signal = signal.Signals(number).name
+                clapper.send(b".")
 
-        numbers = SIGNALS if threading.current_thread() is threading.main_thread() else ()
-        previous = [signal.signal(number, note) for number in numbers]
-        try:
+        with ExitStack() as stack:
+            bell, clapper = (stack.enter_context(end) for end in socket.socketpair())
+            self._bells = [bell.fileno()]
+            stack.callback(self._bells.clear)
+            if threading.current_thread() is threading.main_thread():
+                for number in SIGNALS:
+                    stack.callback(signal.signal, number, signal.signal(number, note))
             yield
-        finally:
-            for index, number in enumerate(numbers):
-                signal.signal(number, previous[index])
 
     def now(self) -> int:
         return (time.monotonic_ns() - self._origin) // 1000
@@ -64,7 +69,10 @@ class SystemRig(Rig):
         remaining = until - self.now()
         if not all(port.pollable for port in ports):
             remaining = min(remaining, POLL_US)
-        select.select([port.descriptor for port in ports if port.pollable], [], [], max(remaining, 0) / 1e6)
+        descriptors = [port.descriptor for port in ports if port.pollable]
+        select.select(descriptors + self._bells, [], [], max(remaining, 0) / 1e6)
+        if self.signal:
+            self._bells.clear()
 
     def read(self, device: int) -> bytes:
         return b"" if self.ports[device].lost else self.ports[device].read()

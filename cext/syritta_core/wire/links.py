@@ -107,9 +107,7 @@ class Link:
         size = self.framer.head + self.framer.length + 2
         waiting = 0 if self.instant else self.framer.waiting()
         self.readings += 1
-        return self.beat.stamp(
-            self.now - waiting // size * self.beat.period - self.wire_time(waiting % size + size)
-        )
+        return self.beat.stamp(self.now - waiting // size * self.beat.period - self.wire_time(waiting % size + size))
 
 
 class RobotLink(Link):
@@ -171,9 +169,7 @@ class LaserLink(Link):
         self.health = health = self.decoder.health
         if health & SEVERITY >= SEVERE:
             self.decoder = None
-            raise InputError(
-                f"the scanner reports a fault (status {hex(health)}). Clean its window, and restart it"
-            )
+            raise InputError(f"the scanner reports a fault (status {hex(health)}). Clean its window, and restart it")
         if not whole:
             return NOTHING
         self.scan.time = self._sent_at() - MIRROR_TURN_US

@@ -18,14 +18,15 @@ SIMULATORS = ("mobilesim", "amrisim")
 SEARCH_US = 6 * SECOND
 TRIES = 3
 HAS_FALLBACK = 2
+FACTORY_DECELERATION = 0.3
+FACTORY_TURN_DECELERATION_DEG = 100
 
 
 def braking_time(settings: Settings) -> int:
-    """Long enough to come to rest from any allowed motion."""
-    turning = settings.max_turn_rate_deg / settings.turn_acceleration_deg
-    return int(
-        SECOND * (max(settings.max_speed / settings.deceleration, turning) + settings.command_delay + 0.3)
-    )
+    """Long enough to come to rest from any allowed motion, even if our limits never reached the robot."""
+    rolling = settings.max_speed / min(settings.deceleration, FACTORY_DECELERATION)
+    turning = settings.max_turn_rate_deg / min(settings.turn_acceleration_deg, FACTORY_TURN_DECELERATION_DEG)
+    return int(SECOND * (max(rolling, turning) + settings.command_delay + 0.2))
 
 
 class RobotDialogue(Dialogue):
@@ -48,11 +49,7 @@ class RobotDialogue(Dialogue):
         self.model = RobotModel(str(self.facts["subtype"]), self.settings)
         yield from self._send(codes.SONAR, 0)
         yield from self._read_configuration()
-        if (
-            self._number("autobaud") == HAS_FALLBACK
-            and self.link.baud < codes.FAST_BAUD
-            and not self.link.instant
-        ):
+        if self._number("autobaud") == HAS_FALLBACK and self.link.baud < codes.FAST_BAUD and not self.link.instant:
             yield from self._speed_up()
         yield from self._set_limits()
         if self._simulated_laser:
@@ -130,8 +127,7 @@ class RobotDialogue(Dialogue):
                 "Check that it is the right port, and press the robot's RESET button"
             )
         raise InputError(
-            "the robot is silent: not one byte came from its port. "
-            "Check its power, the cable and the port's name"
+            "the robot is silent: not one byte came from its port. Check its power, the cable and the port's name"
         )
 
     def _synchronise(self, patience: int) -> "Step[bool]":
@@ -162,9 +158,7 @@ class RobotDialogue(Dialogue):
             yield from self._send(codes.OPEN, 1)
             if (yield from self._expect(REPORTS, 500 * MS)):
                 return
-        raise InputError(
-            "the robot answered the handshake, but sends no good status packets. Check its cable"
-        )
+        raise InputError("the robot answered the handshake, but sends no good status packets. Check its cable")
 
     def _read_configuration(self) -> "Step[bool]":
         for _ in range(TRIES):

@@ -42,9 +42,7 @@ def command(
     else:
         for role, report in reports.items():
             print(f"{role}: {report['port'] or 'none'}")
-            lines = [
-                form.format(report[key]) for key, form in LINES.items() if key in report and report["answers"]
-            ]
+            lines = [form.format(report[key]) for key, form in LINES.items() if key in report and report["answers"]]
             for line in lines + [f"PROBLEM: {problem}" for problem in report["problems"]]:
                 print(f"  {line}")
         print("All is well." if healthy else "Not ready to run.")

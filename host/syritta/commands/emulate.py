@@ -27,9 +27,7 @@ def command(
     runs: Annotated[int, typer.Option(min=0, help="End after this many runs; 0 stays up until Ctrl-C.")] = 1,
     tcp: Annotated[
         int | None,
-        typer.Option(
-            min=0, max=65533, metavar="PORT", help="Serve on loopback TCP from this port up; 0 is any."
-        ),
+        typer.Option(min=0, max=65533, metavar="PORT", help="Serve on loopback TCP from this port up; 0 is any."),
     ] = None,
     two_robots: Annotated[bool, typer.Option("--two-robots", help="The target is a second Pioneer.")] = False,
     fault: Annotated[
@@ -83,16 +81,12 @@ def command(
 
     lab.on_run = conclude
     with ExitStack() as stack, suppress(KeyboardInterrupt):
-        stack.callback(
-            signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
-        )
+        stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
         server = stack.enter_context(closing(Server(lab, tcp)))
         tell("\n".join(f"{name}: {port}" for name, port in server.ports.items()))
         client = stack.enter_context(onboard_process(lab, server.ports, job, log)) if job else None
         if not client:
-            remark(
-                f"Drive it with: syritta run --robot {server.ports['robot']} --laser {server.ports['laser']}"
-            )
+            remark(f"Drive it with: syritta run --robot {server.ports['robot']} --laser {server.ports['laser']}")
         server.serve(done)
     if lab.robot.was_enabled:  # a run that no client closed
         lab.runs.append(lab.so_far())

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from syritta.emulator.device import SECOND
 from syritta.emulator.lab import TARGET, Lab, Run
 from syritta.emulator.sabotage import FragileJob
 from syritta_core.job import Job
 from syritta_core.session import Session
 from syritta_core.wire.codes import LASER, ROBOT, START_BAUD
+from syritta_core.wire.dialogue import SECOND
+from syritta_core.wire.robot_dialogue import braking_time
 from syritta_onboard import heartbeat, runlog, supervisor
 from syritta_onboard.loop import Loop, Rig
 
@@ -77,7 +78,10 @@ class BenchPost(supervisor.Post):
         self._rig = rig
 
     def listen(self, seconds: float) -> bytes | None:
-        return b"" if self._rig.fate == "kill" else self.sleep(seconds)  # type: ignore[func-returns-value]
+        if self._rig.fate == "kill":
+            return b""
+        self.sleep(seconds)
+        return None
 
     def kill_controller(self) -> None:
         self._rig.fate = "kill"
@@ -124,7 +128,7 @@ def run_on_bench(job: Job, lab: Lab, rig: BenchRig | None = None, keep_log: bool
         loop.run()
         summary = loop.summary()
     except Halted:
-        seconds = heartbeat.stopping_time(job.settings)
+        seconds = braking_time(job.settings) / SECOND
         reason = supervisor.supervise(BenchPost(rig), seconds, heartbeat.STOP, heartbeat.FAREWELL)
         summary = {"outcome": "aborted", "message": reason}
         log.records.append((rig.now(), "end", summary))

@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection
 
 from syritta.world.world import World
 from syritta_core.wire.codes import START_BAUD
+from syritta_core.wire.dialogue import SECOND
 from syritta_core.wire.framing import Framer
 
 NEVER = 1 << 62
-SECOND = 1_000_000
 
 
 class Stage:

@@ -34,13 +34,9 @@ class Fault:
     def parse(cls, text: str) -> "Fault":
         """NAME, NAME@SECONDS, and either with :DURATION."""
         number = r"(\d{1,6}\.?\d*|\.\d+)"
-        match = re.fullmatch(
-            rf"([a-z-]+)(?:@{number})?(?::{number})?", text.strip().lower().replace("_", "-")
-        )
+        match = re.fullmatch(rf"([a-z-]+)(?:@{number})?(?::{number})?", text.strip().lower().replace("_", "-"))
         if not match or match[1] not in NAMES:
-            raise InputError(
-                f"the fault {text!r} is not NAME[@SECONDS][:DURATION]. The names: {', '.join(NAMES)}"
-            )
+            raise InputError(f"the fault {text!r} is not NAME[@SECONDS][:DURATION]. The names: {', '.join(NAMES)}")
         if match[1] in PROGRAM_FAULTS and not match[2]:
             raise InputError(f"the fault {match[1]} needs a time, as in {match[1]}@3")
         return cls(match[1], *(float(part) if part else None for part in match.groups()[1:]))

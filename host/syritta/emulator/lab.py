@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from syritta.emulator.device import SECOND, Device, Stage
+from syritta.emulator.device import Device, Stage
 from syritta.emulator.faults import DEVICE_FAULTS, Fault
 from syritta.emulator.pioneer import Pioneer
 from syritta.emulator.scanner import Scanner
@@ -13,6 +13,7 @@ from syritta.world.scenario import Scenario
 from syritta.world.score import Score
 from syritta.world.world import World
 from syritta_core.wire import codes
+from syritta_core.wire.dialogue import SECOND
 from syritta_fit.files import write_text
 
 TARGET = 2  # the second Pioneer's device number
@@ -125,9 +126,7 @@ class Lab:
             return
         for fault in self.faults:
             if fault.at is not None:
-                self.stage.at(
-                    self.stage.epoch + world.start_time + round(fault.at * SECOND), self._begin, fault, world
-                )
+                self.stage.at(self.stage.epoch + world.start_time + round(fault.at * SECOND), self._begin, fault, world)
 
     def _begin(self, fault: Fault, world: World) -> None:
         if world is not self.world:

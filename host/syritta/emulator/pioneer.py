@@ -4,11 +4,12 @@ import math
 import struct
 from collections.abc import Callable
 
-from syritta.emulator.device import SECOND, Device, Stage
+from syritta.emulator.device import Device, Stage
 from syritta.world.drive import Drive
 from syritta_core.constants import DEGREE
 from syritta_core.readings import Status
 from syritta_core.wire import codes, p2os, robot_config
+from syritta_core.wire.dialogue import SECOND
 
 SYNCHRONISED = 3
 DEAF_US = 4_000  # after each command
@@ -108,9 +109,7 @@ class Pioneer(Device):
         self._step = SYNCHRONISED
         self.is_open = True
         self._heard_at = self.stage.now
-        self.stage.at(
-            self.stage.now + self._random.randrange(codes.STATUS_PERIOD_US), self._report, self._connection
-        )
+        self.stage.at(self.stage.now + self._random.randrange(codes.STATUS_PERIOD_US), self._report, self._connection)
 
     def _hear(self, body: bytes, duration: int, doubt: int) -> None:
         now = self.stage.now
@@ -231,9 +230,7 @@ class Pioneer(Device):
             min(volts, 255),
             self.stalled * codes.STALLS | self.bumped * FRONT_BUMPER,
             0,
-            self.motors_on * codes.MOTORS_ON
-            | self._sonar * SONAR_FLAGS
-            | self.stop_button * codes.STOP_BUTTON,
+            self.motors_on * codes.MOTORS_ON | self._sonar * SONAR_FLAGS | self.stop_button * codes.STOP_BUTTON,
             0,
         )
         tail = STATUS_TAIL.pack(volts, 0, round(10 * status.turn_rate / DEGREE), 0, 0, -127, 0)

@@ -47,9 +47,7 @@ class Scanner(Device):
     def stream(self) -> None:
         self._stop()
         self.streaming = True
-        self.stage.at(
-            self.stage.now + self._random.randrange(codes.MIRROR_TURN_US), self._sweep, self._stream
-        )
+        self.stage.at(self.stage.now + self._random.randrange(codes.MIRROR_TURN_US), self._sweep, self._stream)
 
     def _stop(self) -> None:
         self.streaming = False
@@ -116,9 +114,7 @@ class Scanner(Device):
         status = bytearray(TYPE[-7:].ljust(152, b"\0"))
         status[7] = codes.START_STREAM if self.streaming else codes.STOP_STREAM
         status[101] = self.configuration[MEASURING_MODE]
-        struct.pack_into(
-            "<HH5xH4xB", status, 106, *self.variant, RATE_WORDS[self.baud], self.configuration[UNIT]
-        )
+        struct.pack_into("<HH5xH4xB", status, 106, *self.variant, RATE_WORDS[self.baud], self.configuration[UNIT])
         return bytes(status)
 
     def _sweep(self, stream: int) -> None:

@@ -123,9 +123,7 @@ class Server:
                     end.exchange(self.now() - self._looked)
             self._looked = now
             pause = min(self.lab.stage.next_time - self.now(), LOOK_US)
-            select.select(
-                [number for end in self._ends for number in end.descriptors], [], [], max(pause, 0) / 1e6
-            )
+            select.select([number for end in self._ends for number in end.descriptors], [], [], max(pause, 0) / 1e6)
 
     def close(self) -> None:
         for end in self._ends:
