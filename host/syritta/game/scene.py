@@ -104,10 +104,10 @@ class Scene:
             towards = other[behind] - end[behind]
             end[behind] += towards * ((NEAR_PLANE - end[behind, 2]) / towards[:, 2])[:, None]
         points = self.focal * lines[:, :, :2] / lines[:, :, 2:] + (np.array(self.surface.get_size()) - 1) / 2
-        for colour, (begin, finish) in zip(
-            colours.round().astype(int).tolist(), points.tolist(), strict=True
-        ):
-            pygame.draw.aaline(self.surface, colour, begin, finish)
+        # A list for each line would set off a full garbage collection, and drop a frame, every second.
+        columns = *colours.round().astype(int).T.tolist(), *points.reshape(-1, 4).T.tolist()
+        for red, green, blue, x0, y0, x1, y1 in zip(*columns, strict=True):
+            pygame.draw.aaline(self.surface, (red, green, blue), (x0, y0), (x1, y1))
 
         clutter = self._clutter.copy()
         clutter[:, 0] = (clutter[:, 0] - travelled) % (2 * TUNNEL_SIGHT) - TUNNEL_SIGHT

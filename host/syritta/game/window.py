@@ -100,6 +100,9 @@ def _open_square(factors: Factors) -> pygame.Surface:
     # Without a desktop SDL falls back on a driver that shows nothing, and nobody could click.
     if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
         raise InputError(NO_DISPLAY)
+    if pygame.display.get_driver() == "x11" and not factors.vsync:
+        # The picture is drawn in memory already. Without a GPU, passing it through OpenGL doubles the cost.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
     desktop = pygame.display.get_desktop_sizes()[0]
     square = pygame.Rect(0, 0, factors.window_px, factors.window_px)
     if factors.fullscreen and factors.window_px > min(desktop):
