@@ -9,12 +9,13 @@ import pytest
 from support import ROOT
 
 STANDARD = set(sys.stdlib_module_names)
-CYTHON = {"cython", "libc", "cpython"}
+COMPILED_ONLY = {"cython", "libc", "cpython", "json"}
 ALLOWED = {
     "cext/syritta_core": {"syritta_core", "math", "array", "struct"},
     "firmware/syritta_onboard": STANDARD | {"syritta_onboard", "syritta_core", "serial", "machine", "micropython"},
     "fit/syritta_fit": STANDARD | {"syritta_fit", "syritta_core", "numpy", "scipy", "jax", "optax"},
 }
+FOR_TYPES_ONLY = re.compile(r"^if TYPE_CHECKING:.*\n(?:    .*\n|\n)*", re.MULTILINE)
 IMPORT = re.compile(r"^\s*(?:from (\w+)[\w.]* c?import |c?import (\w+)[\w.]*(?:$|,| as |  #))", re.MULTILINE)
 
 
@@ -25,8 +26,8 @@ def test_a_package_imports_only_what_it_may(package):
     forbidden = {
         (path.name, name)
         for path in sources
-        for name in map("".join, IMPORT.findall(path.read_text(encoding="utf-8")))
-        if name not in ALLOWED[package] and (path.suffix == ".py" or name not in CYTHON)
+        for name in map("".join, IMPORT.findall(FOR_TYPES_ONLY.sub("", path.read_text(encoding="utf-8"))))
+        if name not in ALLOWED[package] and (path.suffix == ".py" or name not in COMPILED_ONLY)
     }
     assert forbidden == set()
 

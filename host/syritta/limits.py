@@ -45,10 +45,10 @@ class Limit:
 
     def row(self) -> list[str]:
         ends = [
-            "fails" if value is None else f"{value:.4g}{'*' * (value == tried)}"
+            "fails" if value is None else f"{value:.3g}{'*' * (value == tried)}"
             for value, tried in ((self.lowest, self.lowest_tried), (self.highest, self.highest_tried))
         ]
-        return [PARAMETERS[self.parameter][0], f"{self.usual:.4g}", *ends]
+        return [PARAMETERS[self.parameter][0], f"{self.usual:.3g}", *ends]
 
 
 @dataclass(frozen=True)

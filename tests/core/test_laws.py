@@ -37,7 +37,7 @@ def test_the_search_finds_the_minimum_of_the_papers_function():
     robot, target = (1.0, -0.55, -0.2, 0.2, 0.0), (3.1, -1.7, 0.0, 0.2, 0.0)
     speed, turn = np.meshgrid(
         np.linspace(heuristic.LOWEST_SPEED, 0.35, heuristic.GRID[0]),
-        np.linspace(-1, 1, heuristic.GRID[1]) + 1e-9,
+        np.radians(np.linspace(-30, 30, heuristic.GRID[1])) + 1e-9,
     )
     heading = robot[2] + 0.3 * turn
     place = complex(*robot[:2]) + speed / turn * -1j * (np.exp(1j * heading) - np.exp(1j * robot[2]))

@@ -33,5 +33,5 @@ def test_the_paper_is_reproduced_figure_by_figure(syritta, tmp_path):
     page = (tmp_path / "paper.html").read_text(encoding="utf-8")
     assert all(f"Figure {number}." in page for number in (6, 7, 8, 9, 11, 12, 13, 14, 16, 17))
     ours = {row["quantity"]: row["ours"] for row in rows}
-    assert 3.5 < abs(float(ours["Median error, printed polynomials"].rstrip("°"))) < 5.8
+    assert 3.5 < abs(float(ours["Median error, printed polynomials"].split("°")[0])) < 5.8
     assert sum(row["where"] == "Table 1" for row in rows) == 9

@@ -7,17 +7,20 @@ from syritta_core.motion cimport Motion
 from syritta_core.situation cimport Situation
 
 cdef int SPEEDS, TURN_RATES
-cdef double FINEST_SHARE
+cdef double FINEST
 
 
 cdef class Heuristic(Law):
     cdef bint refines
     cdef public double[::1] weights
     cdef double[::1] costs, totals
-    cdef double lowest, speed_step, span
+    cdef double lowest, speed_step, span, widest, fineness
 
-    @cython.locals(span=double, turn_step=double, column=int, best=int)
+    @cython.locals(column=int, best=int)
     cpdef void steer(self, Situation situation)
+
+    @cython.locals(place=double)
+    cdef double _turn_rate_of(self, int column)
 
     @cython.locals(
         robot=Motion, period=double, target_x=double, target_y=double, line_x=double, line_y=double,

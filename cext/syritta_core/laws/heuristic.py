@@ -14,7 +14,7 @@ SPEEDS, TURN_RATES = GRID
 LOWEST_SPEED = 0.05
 TURN_LIMIT = 1.0
 WEIGHTS = (0.8, 0.1, 0.1)  # camouflage (eq. 6), distance (eq. 7), heading
-FINEST_SHARE = 0.3  # of the full span of turn rates
+FINEST = 0.1
 
 
 class Heuristic(Law):
@@ -23,23 +23,29 @@ class Heuristic(Law):
     def __init__(self, settings: Settings, refines: bool) -> None:
         Law.__init__(self, settings)
         self.refines = refines
+        self.fineness = 1.0
         self.weights = array("d", WEIGHTS)
         self.costs = array("d", bytes(8 * 3 * SPEEDS * TURN_RATES))
         self.totals = array("d", bytes(8 * SPEEDS * TURN_RATES))
         self.lowest = min(LOWEST_SPEED, self.max_speed)
-        self.span = min(TURN_LIMIT, self.max_turn_rate)
+        self.span = self.widest = min(TURN_LIMIT, self.max_turn_rate)
         self.speed_step = (self.max_speed - self.lowest) / (SPEEDS - 1)
 
     def steer(self, situation: Situation) -> None:
-        span = self.span
+        # The paper assumes that any point of the grid can be reached in a tick. With a wider one the robot weaves.
+        self.span = min(self.widest, 0.5 * situation.robot.turn_acceleration * situation.period)
         if self.refines:
-            span *= geometry.clamp(situation.mission.distance() / situation.first_distance, FINEST_SHARE, 1.0)
-        turn_step = 2.0 * span / (TURN_RATES - 1)
+            self.fineness = geometry.clamp(situation.mission.distance() / situation.first_distance, FINEST, 1.0)
         for column in range(TURN_RATES):
-            self._cost_arcs(situation, column, -span + column * turn_step)
+            self._cost_arcs(situation, column, self._turn_rate_of(column))
         best = self._cheapest()
         self.speed = self.lowest + self.speed_step * (best % SPEEDS)
-        self.turn_rate = -span + turn_step * (best // SPEEDS)
+        self.turn_rate = self._turn_rate_of(best // SPEEDS)
+
+    def _turn_rate_of(self, column: int) -> float:
+        """The ends stay put, and the spacing in the middle is `fineness` times the even one."""
+        place = 2.0 * column / (TURN_RATES - 1) - 1.0
+        return self.span * place * (self.fineness + (1.0 - self.fineness) * place * place)
 
     def _cost_arcs(self, situation: Situation, column: int, turn_rate: float) -> None:
         """The three terms, at the end of the tick, for each speed at one turn rate."""

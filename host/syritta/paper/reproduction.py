@@ -34,7 +34,8 @@ def _peak(run: Run, beyond: float = 0.0) -> str:
 
 
 def _median(group: Sequence[Run]) -> str:
-    return f"{np.median(np.concatenate([run.world.score().errors_deg for run in group])):+.1f}°"
+    errors = np.concatenate([run.world.score().errors_deg for run in group])
+    return f"{np.median(errors):+.1f}° (size {np.median(np.abs(errors)):.1f}°)"
 
 
 def _times(group: Sequence[Run]) -> str:
@@ -95,8 +96,9 @@ class Reproduction:
         self.page.figure(band, f"Figure 9. Errors of the {TRAINING_RUNS} runs, up to the first arrival.")
         self._compare("Figure 9", ("Mean time", "13.28 s", _times(self.taught)))
         self.page.text(
-            "The time depends on the search's weights, which are not printed: more weight on camouflage makes it "
-            "slower. The paper's search had Vicon's poses; ours has the laser and odometry."
+            "Error and time depend on the search's weights and grid, which are not printed. Ours offers only turn "
+            "rates that the robot can reach in a tick, and allows for its command delay. The paper's search had "
+            "Vicon's poses; ours has the laser and odometry."
         )
 
     def fit(self) -> None:

@@ -26,7 +26,8 @@ class Form:
     lags: int = 0
 
     def fit(self, lessons: Sequence[Lesson], **options: Any) -> Narmax:
-        return Narmax(degree=self.degree, input_lags=self.lags, output_lags=0, noise_lags=0, **options).fit(
+        fitter = Narmax(self.degree, self.lags, 0, 0, refine=False, centre=False, **options)
+        return fitter.fit(
             [lesson.inputs(self.inputs) for lesson in lessons],
             [lesson.commands for lesson in lessons],
             input_names=list(self.inputs),
