@@ -1,0 +1,63 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from syritta.controllers import ControllerOption, load_controller
+from syritta.options import ScenarioOption, SettingsOption, chosen_scenario
+from syritta.robot_options import TargetOption, parse_point
+from syritta.terminal import JsonOption, SeedOption, print_json, progress, remark
+
+
+def command(
+    controller: ControllerOption = "feedback",
+    scenario: ScenarioOption = "paper",
+    runs: Annotated[int, typer.Option(min=1, max=100_000, help="How many the folder should hold in the end.")] = 25,
+    seed: SeedOption = 0,
+    out: Annotated[Path, typer.Option(help="The folder of run logs. Give it again to resume.")] = Path("runs"),
+    robot: Annotated[
+        str | None, typer.Option(metavar="PORT", help="The Pioneer's port. [default: the emulator]")
+    ] = None,
+    laser: Annotated[str | None, typer.Option(metavar="PORT", help="The scanner's port.")] = None,
+    settings: SettingsOption = None,
+    target: TargetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Record a teacher's runs, on the emulator or on a robot, for `syritta fit`, `teach` and `calibrate`."""
+    from dataclasses import replace
+
+    from syritta.config import load_settings
+
+    if (robot is None) != (laser is None):
+        raise typer.BadParameter("give both --robot and --laser, or neither for the emulator")
+    chosen = chosen_scenario(scenario, settings)
+    chosen = replace(chosen, settings=load_settings(None, chosen.settings, target_near=parse_point(target)))
+    teacher = load_controller(controller)
+    if robot is None or laser is None:
+        from syritta.experiment.emulated import collect_emulated
+
+        with progress("Collecting", runs) as advance:
+            collection = collect_emulated(teacher, chosen, out, runs, seed, advance)
+    else:
+        from syritta.experiment.attended import attend
+        from syritta.experiment.collection import Collection
+        from syritta_core.job import Job
+        from syritta_core.session import Session
+        from syritta_onboard import program
+        from syritta_onboard.ports import laser_kind, open_ports
+
+        collection = Collection(out, Job(chosen.settings, teacher, laser=laser_kind(laser)))
+        with open_ports(robot, laser) as ports:
+            attend(collection, runs, lambda log: program.drive(Session(collection.job), ports, str(log)))
+
+    summary = collection.summary()
+    if as_json:
+        print_json(summary)
+    else:
+        kind = "emulated runs" if summary["emulated"] else "runs"
+        print(f"{out} holds {summary['runs']} {kind}, of which {summary['arrived_runs']} arrived.")
+    if strangers := collection.strangers():
+        remark(f"{out} also holds logs that were not collected, such as {strangers[0].name}.")
+    if summary["runs"] < runs:
+        remark(f"The same command resumes, for the other {runs - summary['runs']}.")
+    raise typer.Exit(0 if summary["arrived_runs"] else 1)
