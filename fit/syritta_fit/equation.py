@@ -118,7 +118,7 @@ def rows(model: Model) -> list[Row]:
 
 
 def table(model: Model) -> tuple[list[str], list[list[str]]]:
-    """A header and rows of text, for a terminal or a page."""
+    """A header and rows of text, for a terminal or a page. Empty columns are left out."""
 
     def shown(value: float | None, form: str) -> str:
         return "" if value is None else format(value, form)
@@ -133,4 +133,6 @@ def table(model: Model) -> tuple[list[str], list[list[str]]]:
         ]
         for row in rows(model)
     ]
-    return ["Output", "Term", "Coefficient", "Standard error", "ERR"], body
+    header = ["Output", "Term", "Coefficient", "Standard error", "ERR"]
+    filled = [column for column in range(len(header)) if any(row[column] for row in body)]
+    return [header[column] for column in filled], [[row[column] for column in filled] for row in body]

@@ -3,11 +3,10 @@
 import json
 import os
 import re
+import string
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
-
-import jinja2
 
 from syritta_core.errors import InputError
 from syritta_core.polynomial import FORMAT, VERSION, Polynomial
@@ -15,9 +14,7 @@ from syritta_fit import equation
 from syritta_fit.files import write_text
 from syritta_fit.modelfile import Model, laid_out, plain
 
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("syritta_fit"), undefined=jinja2.StrictUndefined, trim_blocks=True
-)
+TEMPLATE = Path(__file__).with_name("template.h")
 
 
 def export(model: Model, path: str | os.PathLike[str], name: str | None = None) -> None:
@@ -99,16 +96,20 @@ def c_header(model: Model, name: str) -> str:
         ("short", "factor_lags", "The lag of each factor", _c_numbers(lag for _, lag in factors)),
         ("char *const", "notes", "JSON in pieces, then a null pointer", [*map(_c_string, notes), "0"]),
     ]
-    return (
-        TEMPLATES.get_template("model.h.j2").render(
-            name=name,
-            NAME=name.upper(),
-            version=VERSION,
-            period=table.sample_period or 0.0,
-            table=table,
-            arrays=arrays,
-        )
-        + "\n"
+    return string.Template(TEMPLATE.read_text(encoding="utf-8")).substitute(
+        name=name,
+        NAME=name.upper(),
+        version=VERSION,
+        period=table.sample_period or 0.0,
+        inputs=table.input_count,
+        outputs=table.output_count,
+        signals=table.width,
+        terms=len(terms),
+        max_lag=table.max_lag,
+        arrays="\n".join(
+            f"/* {comment} */\nstatic const {kind} {name}_{array}[] = {{\n    " + "\n    ".join(lines) + "\n};"
+            for kind, array, comment, lines in arrays
+        ),
     )
 
 

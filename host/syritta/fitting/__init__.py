@@ -1,0 +1,1 @@
+"""What `syritta fit` needs around the fitter: experiments from tables, and a report."""
