@@ -54,9 +54,7 @@ def shadowing(rng, target, focal_point, speed):
         share = rng.uniform(0.3, 0.97) * np.linspace(0, 1, len(target)) ** rng.uniform(1, 2)
         return bases + share[:, None] * rays
     path = [np.zeros_like(start)]
-    for place, ray in zip(
-        target[1:], unit(target - focal_point if focal_point is not None else rays)[1:], strict=True
-    ):
+    for place, ray in zip(target[1:], unit(target - focal_point if focal_point is not None else rays)[1:], strict=True):
         gap = (place - path[-1]) @ ray
         sideways = np.sum((place - path[-1]) ** 2) - gap**2
         path.append(place - ray * (gap - np.sqrt(max(speed**2 - sideways, 0))))

@@ -100,9 +100,7 @@ def test_place_size_and_a_flat_third_axis_do_not_matter():
     plain = analyze(shadower, target)
     moved = analyze(*(np.column_stack([1e3 * path + 5e6, np.full(80, 7)]) for path in (shadower, target)))
     assert_allclose(moved.focal_point, [*(1e3 * np.array(plain.focal_point) + 5e6), 7], atol=1e-3)
-    assert_allclose(
-        moved.focal_region.principal_axes()[0][:2], 1e3 * plain.focal_region.principal_axes()[0], 1e-4
-    )
+    assert_allclose(moved.focal_region.principal_axes()[0][:2], 1e3 * plain.focal_region.principal_axes()[0], 1e-4)
     assert moved.focal_region.contains(moved.focal_point)
 
 

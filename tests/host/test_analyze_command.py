@@ -8,6 +8,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 from support import ROOT, recording
+from syritta.emulator.bench import run_on_bench
+from syritta.emulator.lab import Lab
+from syritta.world.scenario import load_scenario
+from syritta_core.job import Job
+from syritta_onboard import runlog
 
 
 @pytest.fixture(autouse=True)
@@ -93,11 +98,21 @@ def test_no_recording_is_overwritten(syritta, folder):
 
 
 def test_real_chases_and_passers_by_are_not_camouflage(syritta):
-    assert syritta("analyze", recording("tracks/blowfly_chases.csv"), "--json").json["verdicts"] == {
-        "none": 11
-    }
+    assert syritta("analyze", recording("tracks/blowfly_chases.csv"), "--json").json["verdicts"] == {"none": 11}
     robots = syritta("analyze", recording("tracks/robots_mrclam6.csv"), "--all-pairs", "--json").json
     assert robots["verdicts"] == {"none": 20}
     people = syritta("analyze", recording("tracks/pedestrians_ucy_zara02.csv"), "--all-pairs", "--json").json
     long = [one["verdict"] for one in people["pursuits"] if one["samples"] >= 16]
     assert long.count("focal-point") + long.count("infinity") < 0.01 * len(long)
+
+
+def test_a_run_log_of_the_feedback_law_is_camouflaged(syritta, folder):
+    scenario = load_scenario("paper")
+    log = run_on_bench(Job(scenario.settings, "feedback"), Lab(scenario, 1)).log
+    lines = [runlog.line(record) for record in (log.header, *log.records)]
+    (folder / "run.jsonl").write_text("".join(lines))
+    (found,) = syritta("analyze", "run.jsonl", "--json").json["pursuits"]
+    assert found["verdict"] == "focal-point" and found["median_error_deg"] < 0.5
+    assert np.hypot(*found["focal_point"]) < 0.2
+    (folder / "run.jsonl").write_text("".join(lines[:5]))
+    assert "records no driving" in syritta("analyze", "run.jsonl").err

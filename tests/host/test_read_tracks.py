@@ -106,6 +106,7 @@ def test_deeplabcut(tracks):
     found = tracks(DEEPLABCUT, fps=10, scale=0.01)
     assert [track.name for track in found] == ["fly:head", "fly:tail"]
     assert_allclose(found[0].times, [0, 0.1, 0.2])
+    assert find_track(found, "tail") is found[1]
     assert_allclose(find_track(found, "FLY").positions, [[0.2, 0.3], [np.nan] * 2, [0.22, 0.32]])
     with pytest.raises(InputError, match="--fps"):
         tracks(DEEPLABCUT, scale=0.01)

@@ -85,9 +85,7 @@ def _against_time(axes: Axes, found: Analysis, label: str, curves: dict[str, tup
     times = found.series["time_s"]
     zero = times[0] if times[0] > 1e6 else 0.0  # a wall clock
     for name, (legend, colour) in curves.items():
-        points = np.insert(
-            np.column_stack([times[kept] - zero, found.series[name][kept]]), breaks, np.nan, axis=0
-        )
+        points = np.insert(np.column_stack([times[kept] - zero, found.series[name][kept]]), breaks, np.nan, axis=0)
         axes.plot(*points.T, color=colour, label=legend)
     if not found.camouflaged:
         for stretch in found.stretches[:MOST_POINTS]:
@@ -103,9 +101,7 @@ def _rivals(axes: Axes, found: Analysis) -> None:
     errors = [fit["error_deg"] or 0.0 for fit in found.rivals.values()]
     colours = [SHADOWER if name == found.best_rival else OTHER for name in found.rivals]
     bars = axes.barh(names, errors, color=colours, height=0.6)
-    axes.bar_label(
-        bars, [f"delay {fit['delay_s']:.2g} s" for fit in found.rivals.values()], padding=2, fontsize=6
-    )
+    axes.bar_label(bars, [f"delay {fit['delay_s']:.2g} s" for fit in found.rivals.values()], padding=2, fontsize=6)
     axes.invert_yaxis()
     axes.set(xlabel="heading error, r.m.s. (°)", xlim=(0, 1.8 * max([*errors, 0.01])))
 
@@ -123,9 +119,7 @@ def draw(result: Result, title: str) -> Figure:
         views = left.subplots(2, height_ratios=[2, 1]).tolist() if solid else [left.subplots()]
         for axes, view in zip(views, ([0, 1], [0, 2]), strict=False):
             _paths(axes, result, view)
-        left.legend(
-            *views[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, columnspacing=1
-        )
+        left.legend(*views[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, columnspacing=1)
         error, motion, ratio, distance, looming, rivals = others = list(right.subplots(3, 2).flat)
         errors = {"infinity_error_deg": ("against infinity", OTHER)}
         errors |= {"error_deg": ("against the point", POINT)} if found.focal_point else {}

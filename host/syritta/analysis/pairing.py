@@ -76,9 +76,7 @@ def choose_pairs(tracks: Sequence[Track], shadower: str | None, target: str | No
             meetings[places[track.path], track.group][side].append(track)
     pairs, alone = [], 0
     for first, second in meetings.values():
-        numbered = len(first) > 1 and {without_role(t.name) for t in first} == {
-            without_role(t.name) for t in second
-        }
+        numbered = len(first) > 1 and {without_role(t.name) for t in first} == {without_role(t.name) for t in second}
         if numbered:
             partners = {without_role(track.name): track for track in second}
             pairs += [Pair(track, partners[without_role(track.name)]) for track in first]
@@ -93,9 +91,7 @@ def choose_pairs(tracks: Sequence[Track], shadower: str | None, target: str | No
 
 def _check_count(pairs: int) -> None:
     if pairs > MOST_PAIRS:
-        raise InputError(
-            f"that makes over {MOST_PAIRS:,} pairs, which is the limit. Analyse fewer at a time."
-        )
+        raise InputError(f"that makes over {MOST_PAIRS:,} pairs, which is the limit. Analyse fewer at a time.")
 
 
 def _overlapping(group: list[Track]) -> Iterator[Pair]:
@@ -131,9 +127,7 @@ def align(pair: Pair, planar: bool = False, target_shift_s: float = 0.0) -> Alig
     """At the times of the more coarsely sampled track, so that no sample is invented."""
     shadower, target = pair.shadower, pair.target
     if shadower.unit != target.unit:
-        raise InputError(
-            f"{shadower.path} is in {shadower.unit}, but {target.path} in {target.unit}. Give --scale."
-        )
+        raise InputError(f"{shadower.path} is in {shadower.unit}, but {target.path} in {target.unit}. Give --scale.")
     first, second = shadower.positions, target.positions
     if planar:
         first, second = first[:, :2], second[:, :2]
@@ -159,6 +153,4 @@ def why_nothing_is_shared(pair: Pair) -> str:
         if not len(seen):
             return f"{track.path} has no position for {track.name}."
         spans.append(f"{track.name} from {seen[0]:.3f} to {seen[-1]:.3f} s")
-    return (
-        f"the two are never seen together: {', and '.join(spans)}. If the clocks differ, give --target-shift."
-    )
+    return f"the two are never seen together: {', and '.join(spans)}. If the clocks differ, give --target-shift."

@@ -92,9 +92,7 @@ def check_settings(
         raise InputError(f"the longest delay must be 0 or more seconds, not {max_delay_s}.")
 
 
-def _motion(
-    shadower: ArrayLike, target: ArrayLike, times: ArrayLike | None, fps: float
-) -> tuple[Motion, int]:
+def _motion(shadower: ArrayLike, target: ArrayLike, times: ArrayLike | None, fps: float) -> tuple[Motion, int]:
     try:
         first, second = np.asarray(shadower, dtype=float), np.asarray(target, dtype=float)
         clock = None if times is None else np.asarray(times, dtype=float)
@@ -150,9 +148,7 @@ def _add_looming(
 
 def _explains(fit: dict[str, float | None]) -> bool:
     """Navigation with no gain fits whatever goes straight, and a lead of over 90° is flight, not pursuit."""
-    if "gain" in fit and not (
-        (fit["gain"] or 0) > LEAST_GAIN and (fit["explained_share"] or 0) > LEAST_EXPLAINED
-    ):
+    if "gain" in fit and not ((fit["gain"] or 0) > LEAST_GAIN and (fit["explained_share"] or 0) > LEAST_EXPLAINED):
         return False
     return (fit["error_deg"] or 0) < WORST_RIVAL_DEG and abs(fit.get("lead_deg") or 0) < 90
 
@@ -170,9 +166,7 @@ def _best_rival(rivals: dict[str, dict[str, float | None]]) -> str | None:
 def _stretches(
     whole: Analysis, motion: Motion, lines: Lines, dimensions: int, tolerance: float | None
 ) -> list[Stretch]:
-    def stretch(
-        first: int, end: int, verdict: Verdict, point: tuple[float, ...] | None, errors: Floats
-    ) -> Stretch:
+    def stretch(first: int, end: int, verdict: Verdict, point: tuple[float, ...] | None, errors: Floats) -> Stretch:
         error = whole.median_error_deg if end - first == motion.count else medians(errors[None])[0]
         start_s, end_s = motion.times.item(first), motion.times.item(end - 1)
         return Stretch(start_s, end_s, end - first, verdict, point and point[:dimensions], error)
@@ -180,14 +174,10 @@ def _stretches(
     pieces = motion.pieces(JUMP_PERIODS * motion.period)
     if whole.camouflaged:
         errors = whole.series["error_deg"]
-        return [
-            stretch(first, end, whole.verdict, whole.focal_point, errors[first:end]) for first, end in pieces
-        ]
+        return [stretch(first, end, whole.verdict, whole.focal_point, errors[first:end]) for first, end in pieces]
     found = []
     for first, end, verdict, _ in sorted(find_stretches(lines, pieces, tolerance)):
         lines.fit(first, end)
         point = lines.focal_point if verdict is Verdict.FOCAL_POINT else None
-        found.append(
-            stretch(first, end, verdict, point, motion.series(point, lines.direction, first, end)[0])
-        )
+        found.append(stretch(first, end, verdict, point, motion.series(point, lines.direction, first, end)[0]))
     return found

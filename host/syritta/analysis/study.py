@@ -35,9 +35,7 @@ class Result:
 
     def names(self) -> dict[str, str]:
         shadower, target = self.pair.shadower, self.pair.target
-        return dict(
-            zip(NAME_COLUMNS, (shadower.group, str(shadower.path), shadower.name, target.name), strict=True)
-        )
+        return dict(zip(NAME_COLUMNS, (shadower.group, str(shadower.path), shadower.name, target.name), strict=True))
 
     def as_dict(self) -> dict[str, Any]:
         return {**self.names(), "length_unit": self.pair.shadower.unit, **self.analysis.as_dict()}
@@ -197,9 +195,7 @@ def _as_text(name: str) -> str:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     with replacing(path) as scratch:
-        table.assign(**{name: table[name].map(_as_text) for name in NAME_COLUMNS}).to_csv(
-            scratch, index=False
-        )
+        table.assign(**{name: table[name].map(_as_text) for name in NAME_COLUMNS}).to_csv(scratch, index=False)
 
 
 def write_series(results: Sequence[Result], path: Path) -> None:
@@ -210,9 +206,7 @@ def write_series(results: Sequence[Result], path: Path) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.write(",".join([*NAME_COLUMNS, *columns]) + "\n")
         for result in kept:
-            names = "".join(
-                '"' + _as_text(name).replace('"', '""') + '",' for name in result.names().values()
-            )
+            names = "".join('"' + _as_text(name).replace('"', '""') + '",' for name in result.names().values())
             values = np.column_stack([result.analysis.series[name] for name in columns])
             for first in range(0, len(values), ROWS_AT_ONCE):
                 block = values[first : first + ROWS_AT_ONCE]

@@ -27,30 +27,18 @@ def command(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Tables, exports or run logs.")],
     shadower: Annotated[str | None, _name("The pursuer's track or file, unless its name says so.")] = None,
     target: Annotated[str | None, _name("The target's track or file, unless its name says so.")] = None,
-    all_pairs: Annotated[
-        bool, typer.Option("--all-pairs", help="Try every two bodies, each way round.")
-    ] = False,
+    all_pairs: Annotated[bool, typer.Option("--all-pairs", help="Try every two bodies, each way round.")] = False,
     pursuit: Annotated[list[str] | None, _name("Only this pursuit of the file. May be repeated.")] = None,
     fps: Annotated[float | None, typer.Option(help="Frames a second, for tables without times.")] = None,
     scale: Annotated[float | None, typer.Option(help="Metres in a pixel, or in an unstated unit.")] = None,
-    up: Annotated[
-        str | None, typer.Option(metavar="AXIS", help="The file's up axis: x, y, z, -x, -y or -z.")
-    ] = None,
-    planar: Annotated[
-        bool, typer.Option("--planar", help="Leave heights out, as for robots on a floor.")
-    ] = False,
+    up: Annotated[str | None, typer.Option(metavar="AXIS", help="The file's up axis: x, y, z, -x, -y or -z.")] = None,
+    planar: Annotated[bool, typer.Option("--planar", help="Leave heights out, as for robots on a floor.")] = False,
     name_column: Annotated[str | None, _name("The column that names the body in a long table.")] = None,
     pursuit_column: Annotated[str | None, _name("The column that tells pursuits apart.")] = None,
-    min_likelihood: Annotated[
-        float, typer.Option(min=0, max=1, help="DeepLabCut points below it are gaps.")
-    ] = 0.6,
+    min_likelihood: Annotated[float, typer.Option(min=0, max=1, help="DeepLabCut points below it are gaps.")] = 0.6,
     target_shift: Annotated[float, typer.Option(help="Seconds to add to the target's clock.")] = 0.0,
-    width: Annotated[
-        float | None, typer.Option(help="The shadower's width in metres, for its apparent size.")
-    ] = None,
-    focal_width: Annotated[
-        float | None, typer.Option(help="The width of a landmark at the focal point.")
-    ] = None,
+    width: Annotated[float | None, typer.Option(help="The shadower's width in metres, for its apparent size.")] = None,
+    focal_width: Annotated[float | None, typer.Option(help="The width of a landmark at the focal point.")] = None,
     tolerance: Annotated[float | None, typer.Option(help="Degrees of slow error that still count.")] = None,
     max_delay: Annotated[float | None, typer.Option(help="The rivals' longest delay in seconds.")] = None,
     out: Annotated[
@@ -91,16 +79,12 @@ def command(
     gc.set_threshold(200_000)  # the collector would otherwise walk every result again and again
     options = Options(fps, scale, up, min_likelihood, name_column, pursuit_column, allow_pixels=True)
     tracks = read_tracks(dict.fromkeys(files), options)
-    pairs, alone = (
-        (pairing.all_pairs(tracks), 0) if all_pairs else pairing.choose_pairs(tracks, shadower, target)
-    )
+    pairs, alone = (pairing.all_pairs(tracks), 0) if all_pairs else pairing.choose_pairs(tracks, shadower, target)
     if alone:
         remark(f"Left out {alone} track(s) with no partner in their pursuit.")
     pairs = _chosen(pairs, pursuit) if pursuit else pairs
     if (figure or report) and len(pairs) > MOST_DRAWN:
-        raise InputError(
-            f"{len(pairs)} pursuits are too many to draw. Choose up to {MOST_DRAWN} with --pursuit."
-        )
+        raise InputError(f"{len(pairs)} pursuits are too many to draw. Choose up to {MOST_DRAWN} with --pursuit.")
 
     results = []
     with progress("Analysing", len(pairs)) as advance:
@@ -165,9 +149,7 @@ def _print(results: "list[Result]") -> None:
     titles = study.titles(results)
     if len(results) > 1:
         listed = zip(titles[:MOST_LISTED], results, strict=False)
-        print_table(
-            study.SUMMARY_HEADER, [study.summary_row(title, result.analysis) for title, result in listed]
-        )
+        print_table(study.SUMMARY_HEADER, [study.summary_row(title, result.analysis) for title, result in listed])
         if len(results) > MOST_LISTED:
             print(f"... and {len(results) - MOST_LISTED} more; --out FILE.csv holds them all.")
         print(", ".join(f"{count} {verdict}" for verdict, count in study.counts(results).items()))

@@ -180,8 +180,7 @@ def read_plain(source: Source) -> list[Track]:
     if not bodies:
         found = listing(own.name for own in columns if own.name) or "no header row"
         raise InputError(
-            f"{source.path} has no columns of positions, such as x and y, or pursuer_x and pursuer_y. "
-            f"It has: {found}."
+            f"{source.path} has no columns of positions, such as x and y, or pursuer_x and pursuer_y. It has: {found}."
         )
     options = source.options
     text = [own.name for own in _called(columns, GROUP_WORDS + NAME_WORDS)]
@@ -209,8 +208,6 @@ def read_plain(source: Source) -> list[Track]:
             own_headings = None if headings is None else headings[rows]
             label = names[name] or body or source.path.stem
             tracks.append(
-                Track(
-                    label, own_times, positions[rows], source.path, groups[group], own_headings, lengths[0][1]
-                )
+                Track(label, own_times, positions[rows], source.path, groups[group], own_headings, lengths[0][1])
             )
     return tracks

@@ -12,9 +12,7 @@ ROLE_WORDS = {
 
 @lru_cache(maxsize=4096)
 def role_of(name: str) -> str | None:
-    words = re.findall(
-        r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).casefold()
-    )
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).casefold())
     roles = [role for role, own in ROLE_WORDS.items() if any(word in own for word in words)]
     return roles[0] if len(roles) == 1 else None
 

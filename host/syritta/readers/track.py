@@ -106,7 +106,7 @@ class Source:
         if vectors.shape[1] == 2 or up == "z":
             return vectors
         axes, signs = _UPRIGHT[up]
-        return vectors[:, axes] * np.array(signs, dtype=float)
+        return np.asarray(vectors[:, axes] * signs)
 
     def headings(self, forward: Floats, up: str = "z") -> Floats:
         level = self.upright(forward, up)

@@ -77,9 +77,7 @@ def read_tracks(paths: Paths, options: Options | None = None) -> list[Track]:
             raise InputError(f"{path} holds no positions with times.")
         for track in found:
             positions = with_whole_gaps(track.positions)
-            tracks += _in_time_order(
-                track if positions is track.positions else replace(track, positions=positions)
-            )
+            tracks += _in_time_order(track if positions is track.positions else replace(track, positions=positions))
     return tracks
 
 
@@ -117,13 +115,14 @@ def bodies(tracks: Iterable[Track]) -> list[Track]:
 
 
 def matching(tracks: Sequence[Track], name: str) -> list[Track]:
-    """The tracks, or failing that the bodies, files or roles, that `name` stands for."""
+    """The tracks, or failing that the bodies, parts, files or roles, that `name` stands for."""
     wanted = key(name)
     if found := [t for t in tracks if t.name == name] or [t for t in tracks if key(t.name) == wanted]:
         return found
     whole = bodies(tracks)
     return (
         [body for body in whole if key(body.name) == wanted]
+        or [track for track in tracks if wanted == key(track.name.partition(":")[2] or track.name)]
         or [track for track in tracks if wanted == key(f"{track.path.stem}:{track.name}")]
         or [body for body in whole if wanted in map(key, (body.path.stem, body.path.name, str(body.path)))]
         or [body for body in whole if role_of(body.name) == name]
