@@ -1,0 +1,1 @@
+"""Putting the core on a robot's PC or on a MicroPython board."""
