@@ -1,1 +1,1 @@
-"""The two-robot experiment: collecting a teacher's runs, and calibrating the simulated plant to them."""
+"""Collecting a teacher's runs, on the emulator or on a robot."""

@@ -1,0 +1,1 @@
+"""Fitting the simulated plant to a robot's own logs."""

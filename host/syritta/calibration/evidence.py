@@ -1,0 +1,85 @@
+"""What a run log shows of its robot, and the form of what is concluded from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from syritta_core.constants import DEGREE
+from syritta_core.errors import InputError
+from syritta_core.models import RobotModel
+from syritta_core.perception import Perception
+from syritta_core.readings import Scan, Status
+from syritta_core.wire import codes, p2os
+from syritta_onboard.replay import Replay, wheel_commands
+from syritta_onboard.runlog import RunLog
+
+Floats = NDArray[np.float64]
+MOST_STILL_SCANS = 100
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its standard error, or no value and a `note` that says why."""
+
+    value: float | None = None
+    error: float | None = None
+    note: str = ""
+
+
+class Evidence:
+    """Rows begin with the time in seconds.
+
+    `commands` and `reports` go on with the speed and the turn rate. `wheel_poses` and `room_poses` have a row a scan:
+    x, y and heading by the odometry alone, and corrected against the room.
+    """
+
+    def __init__(self, log: RunLog) -> None:
+        self.name = log.name
+        self.job = log.job()
+        facts = log.devices["robot"]
+        self.robot = " ".join(str(facts.get(key, "")) for key in ("subtype", "name", "serial")).strip()
+        settings = self.job.settings
+        model = RobotModel(facts["subtype"], settings)
+        self._eyes = [Perception(settings.replace(landmarks=use), model) for use in (False, True)]
+        self._reports: list[tuple[float, float, float]] = []
+        self._poses: list[list[float]] = []
+        self._moved = self._hindered = False
+        self.echo_shares: list[float] = []
+        self.still_scans: list[Floats] = []  # before the robot first moved
+        Replay(log, self._take)
+        wire_time = 10 * len(p2os.command(codes.VEL, 0)) / facts["baud"] * (self.job.laser != codes.SIMULATED_LASER)
+        self.commands = np.reshape(wheel_commands(log), (-1, 3)) * [1e-6, 1e-3, DEGREE] + [wire_time, 0, 0]
+        self.reports = np.reshape(self._reports, (-1, 3))
+        poses = np.reshape(self._poses, (-1, 8))
+        self.wheel_poses, self.room_poses = poses[:, :4], poses[:, 4:]
+        self._eyes.clear()
+
+    def _take(self, reading: Status | Scan, _arrival: int) -> None:
+        if isinstance(reading, Status):
+            self._moved = self._moved or bool(reading.speed or reading.turn_rate)
+            free = reading.motors_on and not (reading.stalled or reading.stop_button or reading.bumped)
+            self._hindered = self._hindered or (self._moved and not free)
+            if not self._hindered:
+                self._reports.append((1e-6 * reading.time, reading.speed, reading.turn_rate))
+            for eyes in self._eyes:
+                eyes.on_status(reading)
+        elif self._reports and not self._hindered:
+            if not self._moved and len(self.still_scans) < MOST_STILL_SCANS:
+                self.still_scans.append(np.array(reading.ranges[: reading.count]))
+            row: list[float] = []
+            for eyes in self._eyes:
+                eyes.on_scan(reading)
+                row += (1e-6 * reading.time, eyes.scan_x, eyes.scan_y, eyes.scan_heading)
+            self._poses.append(row)
+            self.echo_shares.append(eyes.point_count / reading.count)
+
+
+def evidence_of(log: RunLog) -> Evidence | None:
+    """None if the robot was never ready to drive."""
+    if not log.devices:
+        return None
+    try:
+        return Evidence(log)
+    except (KeyError, TypeError, AttributeError, ZeroDivisionError):
+        raise InputError(f"{log.name}: the record of the devices is damaged") from None

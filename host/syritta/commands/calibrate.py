@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from syritta.terminal import JsonOption, print_json, print_table, progress, remark
+
+
+def command(
+    logs: Annotated[list[Path], typer.Argument(help="Run logs of one robot, or folders of them.")],
+    out: Annotated[Path, typer.Option(help="The scenario file to write.")] = Path("lab.toml"),
+    base: Annotated[str, typer.Option(help="The built-in scenario whose target and room it takes.")] = "paper",
+    as_json: JsonOption = False,
+) -> None:
+    """Fit the simulated plant's delay, accelerations and noise to a robot's logs."""
+    from syritta.calibration.calibrate import calibrate, refuse_to_replace
+    from syritta.teaching.runs import log_files
+    from syritta.world.plant import Plant
+    from syritta.world.scenario import built_in_names, load_scenario
+    from syritta_fit.files import write_text
+
+    if out.suffix.lower() != ".toml":
+        raise typer.BadParameter("a scenario file's name ends in .toml", param_hint="--out")
+    bases = [name for name in built_in_names() if not load_scenario(name).plant.ideal]
+    if base.lower() not in bases:
+        raise typer.BadParameter(f"it must be one of {', '.join(bases)}", param_hint="--base")
+    refuse_to_replace(out)
+    files = log_files(logs)
+    with progress("Reading", len(files)) as advance:
+        result = calibrate(files, advance)
+    write_text(out, result.toml(base.lower()))
+    plant, estimates = result.plant, result.estimates
+    if as_json:
+        print_json(
+            {
+                "scenario": out,
+                "runs": result.runs,
+                "plant": plant,
+                "standard_errors": {name: estimates[name].error for name in plant},
+                "not_shown": {name: each.note for name, each in estimates.items() if name not in plant},
+                "settings": result.settings,
+            }
+        )
+    else:
+        values = {name: f"{value:g} ± {estimates[name].error:.1g}" for name, value in plant.items()}
+        rows = [
+            (name, values.get(name, "not shown"), f"{getattr(Plant, name):g}", each.note)
+            for name, each in estimates.items()
+        ]
+        print_table([f"From {result.runs} runs", "Fitted", "Default", ""], rows)
+        remark(f"Give {out} as --scenario to teach and simulate, and as --settings to run and deploy.")
+    for warning in result.warnings():
+        remark(f"Warning: {warning}.")
