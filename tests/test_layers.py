@@ -10,10 +10,11 @@ from support import ROOT
 
 STANDARD = set(sys.stdlib_module_names)
 COMPILED_ONLY = {"cython", "libc", "cpython", "json"}
+ONLY_WHEN_ASKED = {"jax", "optax", "matplotlib", "sklearn"}
 ALLOWED = {
     "cext/syritta_core": {"syritta_core", "math", "array", "struct"},
     "firmware/syritta_onboard": STANDARD | {"syritta_onboard", "syritta_core", "serial", "machine", "micropython"},
-    "fit/syritta_fit": STANDARD | {"syritta_fit", "syritta_core", "numpy", "scipy", "jax", "optax"},
+    "fit/syritta_fit": STANDARD | {"syritta_fit", "syritta_core", "numpy", "scipy"} | ONLY_WHEN_ASKED,
 }
 FOR_TYPES_ONLY = re.compile(r"^if TYPE_CHECKING:.*\n(?:    .*\n|\n)*", re.MULTILINE)
 IMPORT = re.compile(r"^\s*(?:from (\w+)[\w.]* c?import |c?import (\w+)[\w.]*(?:$|,| as |  #))", re.MULTILINE)
@@ -37,3 +38,9 @@ def test_listing_the_commands_loads_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "syritta.commands.run" in loaded
     assert {"numpy", "scipy", "pandas", "matplotlib", "jinja2", "jax", "pygame", "joblib"}.isdisjoint(loaded)
+
+
+def test_fitting_loads_neither_the_host_nor_an_optional_library():
+    script = "import sys, syritta_fit; syritta_fit.Narmax(1, 1, 1).fit(range(50), range(50)); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert {"syritta", *ONLY_WHEN_ASKED}.isdisjoint(loaded)

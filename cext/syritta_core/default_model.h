@@ -11,16 +11,20 @@
 
 #define DEFAULT_MODEL_VERSION 1
 #define DEFAULT_MODEL_SAMPLE_PERIOD 0.3 /* seconds; 0 if not known */
-#define DEFAULT_MODEL_INPUTS 2
+#define DEFAULT_MODEL_INPUTS 6
 #define DEFAULT_MODEL_OUTPUTS 2
-#define DEFAULT_MODEL_SIGNALS 6 /* the inputs, the outputs, then each output's noise */
-#define DEFAULT_MODEL_TERMS 14
+#define DEFAULT_MODEL_SIGNALS 10 /* the inputs, the outputs, then each output's noise */
+#define DEFAULT_MODEL_TERMS 26
 #define DEFAULT_MODEL_MAX_LAG 0
 
 /* Of each signal, in UTF-8 */
 static const char *const default_model_names[] = {
-    "range_ratio",
-    "bearing_change",
+    "offset",
+    "heading",
+    "side_speed",
+    "side_acceleration",
+    "line_rate",
+    "own_turn_rate",
     "speed",
     "turn_rate",
     "",
@@ -28,63 +32,90 @@ static const char *const default_model_names[] = {
 };
 /* Of each input and output */
 static const char *const default_model_units[] = {
-    "",
+    "m",
     "rad",
+    "m/s",
+    "m/s^2",
+    "rad/s",
+    "rad/s",
     "m/s",
     "rad/s",
 };
 /* The least value of each input in training */
 static const double default_model_low[] = {
-    0.0, -1.57
+    -0.3910682564292859, -1.909790945570126, -0.28312873771843594, -0.029695042150001252,
+    -0.13549262686446373, -1.9198621771937625
 };
 /* The greatest value of each input in training */
 static const double default_model_high[] = {
-    1.0, 1.57
+    0.3910682564292859, 1.909790945570126, 0.28312873771843594, 0.029695042150001252,
+    0.13549262686446373, 1.9198621771937625
 };
 /* Taken from each signal before it is used */
 static const double default_model_centres[] = {
-    0.0, 0.0, 0.0, 0.0, 0.0, 0.0
+    0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
 };
 /* Of each term */
 static const double default_model_coefficients[] = {
-    0.393, /* speed: 1 */
-    -0.19, /* speed: bearing_change */
-    -0.007, /* speed: range_ratio */
-    -0.108, /* speed: bearing_change^2 */
-    -0.274, /* speed: range_ratio^2 */
-    0.331, /* speed: range_ratio bearing_change */
-    0.486, /* turn_rate: 1 */
-    -0.148, /* turn_rate: bearing_change */
-    -2.825, /* turn_rate: range_ratio */
-    4.941, /* turn_rate: range_ratio^2 */
-    -2.837, /* turn_rate: range_ratio^3 */
-    2.808, /* turn_rate: range_ratio bearing_change */
-    -2.877, /* turn_rate: range_ratio^2 bearing_change */
-    0.117, /* turn_rate: range_ratio bearing_change^2 */
+    0.35264885768729426, /* speed: 1 */
+    -0.7864049942515204, /* speed: heading^2 */
+    4.773342341717337, /* speed: heading side_speed */
+    -5.869946091218651, /* speed: side_speed^2 */
+    -6.725413191834106, /* speed: offset heading */
+    23.384466271029154, /* speed: offset side_speed */
+    -3.1314661129116135, /* speed: heading line_rate */
+    18.765596237955187, /* speed: line_rate^2 */
+    1.6666366277573204, /* speed: offset own_turn_rate */
+    0.08869592945416539, /* speed: own_turn_rate^2 */
+    -0.1262207553178752, /* turn_rate: own_turn_rate */
+    0.9303643341122025, /* turn_rate: heading^3 */
+    -1.8090137602997216, /* turn_rate: heading^2 side_speed */
+    -38.84687718614339, /* turn_rate: offset heading side_speed */
+    -0.2856501739243828, /* turn_rate: own_turn_rate^3 */
+    -3.612783748206923, /* turn_rate: heading */
+    10.418341707342655, /* turn_rate: side_speed */
+    27.06495671885975, /* turn_rate: offset^2 heading */
+    -17.93864731239109, /* turn_rate: offset */
+    2.1014242982995612, /* turn_rate: line_rate */
+    3.213252545582336, /* turn_rate: side_acceleration */
+    0.1199341707165821, /* turn_rate: heading^2 own_turn_rate */
+    13.94810381226161, /* turn_rate: offset heading^2 */
+    89.71994727968324, /* turn_rate: offset^3 */
+    1.8393682167584355, /* turn_rate: line_rate own_turn_rate^2 */
+    1.202974114602721, /* turn_rate: heading^2 line_rate */
 };
 /* Error reduction ratios; -1 if not known */
 static const double default_model_err[] = {
-    -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1
+    0.9675501128808145, 0.0016891531558261427, 0.014629703175439254, 0.00864220901600783,
+    0.00037183802643198864, 0.0008697743129110005, 0.0002690789562470017, 0.0026279521820818455,
+    1.3863405787136915e-05, 0.0033363148884532974, 0.09441886256354139, 0.14924681225319988,
+    0.27299145047111883, 0.106248858555946, 0.02937116444283304, 0.08839825218630885,
+    0.19142718605490164, 0.011039007691930109, 0.032174195610159634, 0.018419783031783342,
+    0.0007400062851145433, 0.00019926105962095368, 0.0034825218117251785, 0.00011679108014131821,
+    0.0016326322003677447, 9.321470130747431e-05
 };
 /* Of each output, and one past the last */
 static const long default_model_first_term[] = {
-    0, 6, 14
+    0, 10, 26
 };
 /* Of each term, and one past the last */
 static const long default_model_first_factor[] = {
-    0, 0, 1, 2, 4, 6, 8, 8, 9, 10, 12, 15, 17, 20, 23
+    0, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 19, 22, 25, 28, 31, 32, 33, 36, 37, 38, 39, 42, 45, 48, 51, 54
 };
 /* The signal of each factor */
 static const short default_model_factor_signals[] = {
-    1, 0, 1, 1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 1, 1
+    1, 1, 1, 2, 2, 2, 0, 1, 0, 2, 1, 4, 4, 4, 0, 5, 5, 5, 5, 1, 1, 1, 1, 1, 2, 0, 1, 2, 5, 5, 5, 1, 2,
+    0, 0, 1, 0, 4, 3, 1, 1, 5, 0, 1, 1, 0, 0, 0, 4, 5, 5, 1, 1, 4
 };
 /* The lag of each factor */
 static const short default_model_factor_lags[] = {
-    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
 };
 /* JSON in pieces, then a null pointer */
 static const char *const default_model_notes[] = {
-    "{\"source\": \"Ra\134u00f1\134u00f3 and Iglesias, eq. 14 and 15\"}",
+    "{\"method\": \"closed loop\", \"teacher\": \"feedback\", \"scenarios\": [\"paper\", \"wide\", ",
+    "\"wide\", \"infinity\"]}",
     0
 };
 

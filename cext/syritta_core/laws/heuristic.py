@@ -26,7 +26,8 @@ class Heuristic(Law):
         self.fineness = 1.0
         self.weights = array("d", WEIGHTS)
         self.costs = array("d", bytes(8 * 3 * SPEEDS * TURN_RATES))
-        self.totals = array("d", bytes(8 * SPEEDS * TURN_RATES))
+        self.least = array("d", bytes(8 * 3))
+        self.most = array("d", bytes(8 * 3))
         self.lowest = min(LOWEST_SPEED, self.max_speed)
         self.span = self.widest = min(TURN_LIMIT, self.max_turn_rate)
         self.speed_step = (self.max_speed - self.lowest) / (SPEEDS - 1)
@@ -36,6 +37,9 @@ class Heuristic(Law):
         self.span = min(self.widest, 0.5 * situation.robot.turn_acceleration * situation.period)
         if self.refines:
             self.fineness = geometry.clamp(situation.mission.distance() / situation.first_distance, FINEST, 1.0)
+        for term in range(3):
+            self.least[term] = 1e30
+            self.most[term] = -1e30
         for column in range(TURN_RATES):
             self._cost_arcs(situation, column, self._turn_rate_of(column))
         best = self._cheapest()
@@ -68,35 +72,36 @@ class Heuristic(Law):
         step_y = chord * math.sin(robot.heading + 0.5 * turn)
         facing_x = math.cos(robot.heading + turn)
         facing_y = math.sin(robot.heading + turn)
-        cells = SPEEDS * TURN_RATES
         for row in range(SPEEDS):
             speed = self.lowest + self.speed_step * row
             x = target_x - robot.x - speed * step_x
             y = target_y - robot.y - speed * step_y
             distance = math.sqrt(x * x + y * y) + 1e-12
-            cell = column * SPEEDS + row
-            self.costs[cell] = 1.0 - (x * line_x + y * line_y) / distance
-            self.costs[cells + cell] = distance  # the paper's division by the first distance cancels below
-            self.costs[2 * cells + cell] = 1.0 - (x * facing_x + y * facing_y) / distance
+            inverse = 1.0 / distance
+            cell = 3 * (column * SPEEDS + row)
+            self._keep(cell, 0, 1.0 - (x * line_x + y * line_y) * inverse)
+            self._keep(cell, 1, distance)  # the paper's division by the first distance cancels in the scaling
+            self._keep(cell, 2, 1.0 - (x * facing_x + y * facing_y) * inverse)
+
+    def _keep(self, cell: int, term: int, cost: float) -> None:
+        self.costs[cell + term] = cost
+        if cost < self.least[term]:
+            self.least[term] = cost
+        if cost > self.most[term]:
+            self.most[term] = cost
+
+    def _scale(self, term: int) -> float:
+        """Makes the term span its weight over the grid. Its least value shifts every sum alike, so is left in."""
+        span = self.most[term] - self.least[term]
+        return self.weights[term] / span if span > 0.0 else 0.0
 
     def _cheapest(self) -> int:
-        """Scales each term to run from 0 to 1 over the grid, weights it, and finds the least sum."""
-        cells = SPEEDS * TURN_RATES
-        for cell in range(cells):
-            self.totals[cell] = 0.0
-        for term in range(3):
-            first = term * cells
-            least = most = self.costs[first]
-            for cell in range(cells):
-                least = min(least, self.costs[first + cell])
-                most = max(most, self.costs[first + cell])
-            scale = self.weights[term] / (most - least) if most > least else 0.0
-            for cell in range(cells):
-                self.totals[cell] += scale * (self.costs[first + cell] - least)
+        first, second, third = self._scale(0), self._scale(1), self._scale(2)
         best = 0
-        least = self.totals[0]
-        for cell in range(cells):
-            if self.totals[cell] < least:
+        least = 1e30
+        for cell in range(SPEEDS * TURN_RATES):
+            total = first * self.costs[3 * cell] + second * self.costs[3 * cell + 1] + third * self.costs[3 * cell + 2]
+            if total < least:
                 best = cell
-                least = self.totals[cell]
+                least = total
         return best

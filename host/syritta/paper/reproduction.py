@@ -10,13 +10,13 @@ from syritta.limits import Study
 from syritta.page import Page
 from syritta.paper import figures, runs
 from syritta.report.story import Paths, simulated_paths
-from syritta.teaching.fitting import Form, fit_to_lessons
+from syritta.teaching.fitting import fit_as_in_the_paper
 from syritta.teaching.lessons import lesson_of
 from syritta.world.scenario import load_scenario
 from syritta_core.constants import TICK
 from syritta_core.laws import heuristic, published
 from syritta_core.signals import INPUT_SETS
-from syritta_fit import equation
+from syritta_fit import Narmax, equation
 
 HEADER = ("Where", "Quantity", "Printed", "Ours")
 TRAINING_RUNS, TEST_RUNS = 25, 37
@@ -104,12 +104,12 @@ class Reproduction:
     def fit(self) -> None:
         self.page.heading("The fitted polynomials")
         lessons = [lesson_of(run.ticks) for run in self.taught]
-        form = Form(INPUT_SETS["paper"])
-        self.model, fitter = fit_to_lessons(lessons, form)
+        self.model = fit_as_in_the_paper(lessons)
         self.page.code(equation.text(self.model))
         validation = lessons[(len(lessons) + 1) // 2 :]
         commanded = [lesson.commands for lesson in validation]
-        predicted = np.vstack(fitter.predict([lesson.inputs(form.inputs) for lesson in validation], commanded))
+        inputs = [lesson.inputs(INPUT_SETS["paper"]) for lesson in validation]
+        predicted = np.vstack(Narmax.from_model(self.model).predict(inputs, commanded))
         for number, output, label, printed in (
             (11, 1, "turn rate (rad/s)", "8"),
             (12, 0, "speed (m/s)", "6"),

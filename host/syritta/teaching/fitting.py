@@ -8,7 +8,7 @@ import numpy as np
 
 from syritta.teaching.lessons import Lesson
 from syritta_core.constants import TICK
-from syritta_core.signals import OUTPUTS, SIGNALS
+from syritta_core.signals import INPUT_SETS, OUTPUTS, SIGNALS
 from syritta_fit import Narmax
 from syritta_fit.modelfile import Model
 
@@ -26,7 +26,7 @@ class Form:
     lags: int = 0
 
     def fit(self, lessons: Sequence[Lesson], **options: Any) -> Narmax:
-        fitter = Narmax(self.degree, self.lags, 0, 0, refine=False, centre=False, **options)
+        fitter = Narmax(self.degree, self.lags, 0, 0, **{"refine": False, "centre": False, **options})
         return fitter.fit(
             [lesson.inputs(self.inputs) for lesson in lessons],
             [lesson.commands for lesson in lessons],
@@ -37,10 +37,9 @@ class Form:
         )
 
 
-def fit_to_lessons(lessons: Sequence[Lesson], form: Form, terms: int | None = None) -> tuple[Model, Narmax]:
-    """The paper's procedure, or forward selection if the number of terms is given."""
-    fitter = form.fit(lessons, method="paper") if terms is None else form.fit(lessons, n_terms=terms)
-    return with_ranges(fitter.model_, lessons), fitter
+def fit_as_in_the_paper(lessons: Sequence[Lesson]) -> Model:
+    """A cubic in its two inputs, by the procedure of its section 2.2."""
+    return with_ranges(Form(INPUT_SETS["paper"]).fit(lessons, method="paper").model_, lessons)
 
 
 def with_ranges(model: Model, lessons: Sequence[Lesson]) -> Model:

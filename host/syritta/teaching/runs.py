@@ -5,15 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
+from syritta.experiment.collection import NAME
 from syritta.teaching.lessons import Lesson, lesson_of
 from syritta.terminal import remark
 from syritta_core.errors import InputError
 from syritta_onboard.runlog import SUFFIX, read_log
 
 
+def _logs_in(folder: Path) -> list[Path]:
+    """Those of `syritta collect` if there are any, since `syritta run` may have added a pupil's own."""
+    logs = sorted(folder.glob(f"*{SUFFIX}"))
+    return [path for path in logs if NAME.fullmatch(path.name)] or logs
+
+
 def log_files(paths: Sequence[Path]) -> list[Path]:
-    """The files, and the logs that lie directly in the folders."""
-    files = [file for path in paths for file in (sorted(path.glob(f"*{SUFFIX}")) if path.is_dir() else [path])]
+    files = [file for path in paths for file in (_logs_in(path) if path.is_dir() else [path])]
     if not files:
         raise InputError(f"there are no run logs in {', '.join(map(str, paths))}. `syritta collect` records them")
     return files

@@ -1,0 +1,27 @@
+"""Simulated runs a second on one core, and what one call of each law costs."""
+
+import time
+import timeit
+
+from syritta.batch.rollout import roll_out
+from syritta.batch.runs import make_pilot, run_many
+from syritta.world.scenario import load_scenario
+from syritta_core.laws.catalogue import make_law
+
+RUNS = 1000
+
+for name in ("paper", "wide"):
+    began = time.process_time()
+    batch = run_many("default", load_scenario(name), 2027, range(RUNS))
+    seconds = time.process_time() - began
+    simulated = sum(1.5 + (score.time_s if score.arrived else 45) for score in batch.scores)
+    print(f"{name}: {RUNS / seconds:.0f} runs a second, {simulated / seconds:,.0f} times real time")
+
+scenario = load_scenario("paper").changed({"settings": {"arrival_distance": 2.0}})
+world = scenario.world(0)
+pilot = make_pilot("feedback", world)
+roll_out(world, pilot)
+for name in ("default", "published", "feedback", "heuristic"):
+    names = {"steer": make_law(name, scenario.settings).steer, "situation": pilot.situation}
+    best = min(timeit.repeat("steer(situation)", globals=names, number=20_000, repeat=7)) / 20_000
+    print(f"{name}: {best * 1e9:,.0f} ns a step, including the call from Python")
