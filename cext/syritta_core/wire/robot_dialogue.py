@@ -175,7 +175,9 @@ class RobotDialogue(Dialogue):
         yield from self._send(codes.HOSTBAUD, codes.HOST_RATES.index(codes.FAST_BAUD))
         yield from self._switch(codes.FAST_BAUD)
         yield from self._pause(10 * MS)
-        for _ in range(4):
+        yield from self._send(codes.PULSE)
+        yield from self._pause(70 * MS)  # a report that was already under way proves nothing
+        for _ in range(3):
             yield from self._send(codes.PULSE)
             if (yield from self._expect(REPORTS, 110 * MS)):
                 return

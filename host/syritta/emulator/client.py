@@ -35,7 +35,7 @@ def _befall(process: subprocess.Popen[bytes], fault: str) -> None:
 
 @contextmanager
 def onboard_process(
-    lab: Lab, ports: dict[str, str], job: Job, log: str | Path | None = None, stderr: IO[bytes] | None = None
+    lab: Lab, ports: dict[str, str], job: Job, log: str | Path | None = None, stderr: IO[bytes] | int | None = None
 ) -> Iterator[subprocess.Popen[bytes]]:
     fragile = any(fault.name == "law-error" for fault in lab.faults)
     with TemporaryDirectory() as folder:

@@ -15,6 +15,7 @@ HEALTHY = 0x10
 REPLY_DELAY_US = 5_000
 RESET_US = 3_000_000
 TYPE = b"LMS200;301063;V02.06 "
+RESET_REPLY = 0x91
 READ_STATUS = 0x31
 ONE_SCAN = 0x30
 WRITE_CONFIGURATION = 0x77
@@ -92,7 +93,7 @@ class Scanner(Device):
             self.eeprom_writes += 1
             self._reply(kind, b"\1" + data)
         elif command == codes.RESET:
-            self._reply(kind, b"")
+            self._reply(RESET_REPLY, b"")
             self.stage.at(self.busy_until, self.restart, RESET_US)
         else:
             self._reply(codes.REFUSED, b"")

@@ -1,0 +1,47 @@
+"""How soon the robot hears a stop after each fault: in virtual time, and over pseudo-terminals (six minutes)."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from syritta.emulator.client import onboard_process
+from syritta.emulator.server import serving
+from syritta.terminal import print_table
+from syritta_onboard.runlog import read_log
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
+import wiring
+
+VIRTUAL_RUNS = 100
+REAL_RUNS = 3
+
+
+def virtual(fault: str, run: int) -> float:
+    trial = wiring.drive(wiring.lab_with(f"{fault}@{2.5 + 0.0337 * run:.4f}", seed=100 + run))
+    return wiring.delay_after(trial.log, trial.truth, fault)
+
+
+def real(fault: str, run: int) -> float:
+    lab = wiring.lab_with(f"{fault}@{2.5 + 0.137 * run:.3f}", seed=100 + run)
+    with tempfile.TemporaryDirectory() as folder, serving(lab) as ports:
+        path = Path(folder, "log")
+        with onboard_process(lab, ports, wiring.job_for(lab), path, subprocess.DEVNULL) as process:
+            assert process.wait(60) != 0
+            wiring.wait_until(lambda: lab.runs)
+        log = read_log(path)
+    assert wiring.STOPS[fault][1] in log.end["message"], (fault, log.end)
+    return wiring.delay_after(log, lab.runs[0], fault)
+
+
+def main() -> None:
+    rows = []
+    for fault, (allowed, _) in wiring.STOPS.items():
+        worst = max(virtual(fault, run) for run in range(VIRTUAL_RUNS))
+        measured = max(real(fault, run) for run in range(REAL_RUNS))
+        rows.append([fault, allowed, f"{worst:.3f}", f"{measured:.3f}"])
+    print_table(["fault", "allowed s", f"virtual, worst of {VIRTUAL_RUNS}", f"real, worst of {REAL_RUNS}"], rows)
+
+
+if __name__ == "__main__":
+    main()

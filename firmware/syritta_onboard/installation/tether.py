@@ -1,0 +1,29 @@
+"""Ending a run when the operator can no longer end it.
+
+sshd learns of a dead network only after minutes, so `syritta deploy run` sends a byte several times a second.
+"""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import threading
+
+BEAT = b"."
+INTERRUPT = b"!"
+INTERVAL = 0.2
+PATIENCE = 2.0
+
+
+def hold(descriptor: int) -> None:
+    """From now on, silence on `descriptor` or its end is a hang-up to the calling thread."""
+    controller = threading.get_ident()
+
+    def listen() -> None:
+        heard = BEAT
+        while heard and INTERRUPT not in heard:
+            heard = os.read(descriptor, 4096) if select.select([descriptor], [], [], PATIENCE)[0] else b""
+        signal.pthread_kill(controller, signal.SIGINT if heard else signal.SIGHUP)
+
+    threading.Thread(target=listen, name="tether", daemon=True).start()

@@ -1,0 +1,77 @@
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from support import syritta_process
+from syritta.emulator.server import serving
+from syritta_onboard import checkup
+from wiring import lab_with
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "words"),
+    [
+        ([], 1, "cannot open the robot's port no-robot: there is no such device"),
+        (["--robot", "model.json"], 1, "cannot open the robot's port model.json"),
+        (["--robot", "pigeon://x"], 1, "pigeon"),
+        (["--robot", "loop://"], 1, "leads to no device"),
+        (["--laser", "no-robot"], 1, "are both no-robot"),
+        (["--controller", "model.json"], 1, "model.json"),
+        (["--log", "model.json"], 1, "never overwritten"),
+        (["--target", "here"], 2, "two numbers"),
+        (["--target", "nan,1"], 1, "target_near"),
+    ],
+)
+def test_run_names_what_is_wrong_and_leaves_nothing_behind(syritta, tmp_path, arguments, code, words):
+    (tmp_path / "model.json").write_text('{"format": "syritta-model", "version": 1, "outp')
+    result = syritta("run", "--robot", "no-robot", "--laser", "no-laser", *arguments)
+    assert result.code == code
+    assert words in result.err
+    assert os.listdir() == ["model.json"]
+
+
+@pytest.mark.parametrize("fault", ["gremlins", "kill@3"])
+def test_emulate_refuses_a_fault_that_it_cannot_inject(syritta, fault):
+    assert syritta("emulate", "--fault", fault).code == 2
+
+
+def test_doctor_finds_both_devices_among_the_serial_ports(syritta, monkeypatch):
+    lab = lab_with()
+    with serving(lab) as ports:
+        monkeypatch.setattr(
+            checkup.list_ports, "comports", lambda: [SimpleNamespace(device=name) for name in ports.values()]
+        )
+        report = syritta("doctor", "--json").json
+    assert (report["robot"]["port"], report["laser"]["port"]) == (ports["robot"], ports["laser"])
+    assert (report["robot"]["subtype"], report["robot"]["battery_v"], report["laser"]["beams"]) == ("p3dx-sh", 13, 181)
+    assert not lab.robot.was_enabled
+
+
+def test_the_two_robot_experiment_from_the_command_line(tmp_path):
+    (tmp_path / "near.toml").write_text("[target]\ndistance = 1.6\nbearing_deg = -15\n")
+    command = [sys.executable, "-m", "syritta"]
+    options = ["--scenario", "near.toml", "--two-robots", "--tcp", "0", "--truth", "truth.csv"]
+    with subprocess.Popen([*command, "emulate", *options], stdout=subprocess.PIPE, text=True) as emulator:
+        try:
+            robot, laser, target = (emulator.stdout.readline().split()[1] for _ in range(3))
+            run = [*command, "run", "--robot", robot, "--laser", laser, "--controller", "feedback"]
+            with subprocess.Popen(run, stderr=subprocess.PIPE, text=True) as shadower:
+                try:
+                    assert any("waiting for a moving target" in line for line in shadower.stderr)
+                    assert syritta_process("target", "--robot", target, "--distance", 0.8, "--json").json
+                    assert shadower.wait(60) == 0
+                finally:
+                    shadower.terminate()
+            assert "run 1: arrived" in emulator.communicate(timeout=30)[0]
+        finally:
+            emulator.terminate()
+    assert len(os.listdir("runs")) == 2
+    assert len((tmp_path / "truth.csv").read_text().splitlines()) > 30
