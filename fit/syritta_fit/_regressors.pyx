@@ -289,6 +289,12 @@ cdef class Regressors:
                 self.sums[part, i] = total
             free(memory)
 
+    def residual(self, const double[::1] coefficients, double[::1] values):
+        """Fills `values` with the output less these multiples of the candidates, and gives its squared norm."""
+        cdef const int[::1] members = np.arange(self.count, dtype=np.intc)
+        cdef const double[::1] weights = np.negative(coefficients)
+        return self.sweep(Mix(1, &members[0], &weights[0], self.count, False, False, &values[0]), NULL)
+
     cdef double sweep(self, Mix mix, double *correlations) except? -1:
         """Gives the mix's squared norm, and fills `correlations` unless it is NULL."""
         cdef Py_ssize_t part, i

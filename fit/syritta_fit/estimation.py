@@ -19,7 +19,11 @@ from syritta_fit.terms import Candidates, Term, Variable, window_of
 MAX_TERMS = 2000  # of one output
 MAX_STORED = 100_000_000  # candidates times terms, at 8 bytes each
 MAX_CHOSEN = 60  # when the criterion sets the size
+MAX_LINEAR = 600  # further terms, for long linear models
 MAX_NOISE_TERMS = 30
+COLOUR_LAGS = 4
+COLOURED = 23.5  # white residuals' Box-Pierce statistic over those lags exceeds it once in 10,000
+SMALL_MODEL = 4
 STRUCTURE_ROUNDS = 8
 NOISE_ROUNDS = 60
 SETTLED = 0.01  # of a coefficient's standard error
@@ -60,6 +64,7 @@ class Problem:
             self.noisy = self.candidates.using(self.noise_column)
             self.noise_movable = self.movable & self.noisy
             self.movable &= ~self.noisy
+        self.whole = recording
         self.held_out: Recording | None = None
         if structure.as_paper:
             self.recording, self.held_out = _halves(recording)
@@ -111,7 +116,8 @@ class Problem:
     def estimate(self) -> Estimate:
         regressors = self.regressors(self.candidates, self.spans)
         size = self.size(regressors.rows)
-        most = max(1, min(MAX_CHOSEN, regressors.rows // 3))
+        most = MAX_CHOSEN + min(len(self.structure.linear if self.structure.degree > 1 else self.movable), MAX_LINEAR)
+        most = max(1, min(most, regressors.rows // 3))
         basis = self.start(regressors, len(self.movable) if self.held_out else size or most)
         if self.held_out:
             validation = self.regressors(self.candidates, self.held_out.usable(self.candidates.window))
@@ -147,6 +153,30 @@ class Problem:
         basis = Basis(self.regressors(Candidates.of(terms), spans), len(terms))
         return self.read(basis, [term for place, term in enumerate(terms) if basis.add(place)])
 
+    def reestimate(self, estimate: Estimate) -> Estimate:
+        return self.converge(estimate.terms, estimate) if self.has_noise else self.refit(estimate.terms)
+
+    def offered(self) -> list[Term]:
+        return [self.candidates.term(place) for place in np.flatnonzero(self.movable)]
+
+    def small_model(self, variables: tuple[Variable, ...]) -> Estimate:
+        """A few linear terms in these variables, and the forced terms."""
+        structure = replace(self.structure, degree=1, variables=variables, linear=(), n_terms=None)
+        problem = Problem(self.recording, self.output, structure, self.pool)
+        basis = problem.start(problem.regressors(problem.candidates, self.spans), SMALL_MODEL)
+        selection.choose(basis, problem.movable, len(problem.forced) + SMALL_MODEL)
+        return Estimate([problem.candidates.term(member) for member in basis.members], basis.coefficients())
+
+    def leaves_colour(self, estimate: Estimate) -> bool:
+        """Whether the residual is correlated with its own past."""
+        if estimate.variance <= 1e-18 * self.recording.output_signals[self.output].deviation ** 2:
+            return False
+        residual = np.zeros(self.values.shape[1])
+        regressors = self.regressors(Candidates.of(estimate.terms or [()]), self.spans)
+        energy = regressors.residual(np.array(estimate.coefficients or [0.0]), residual)
+        covariances = np.array([residual[lag:] @ residual[:-lag] for lag in range(1, COLOUR_LAGS + 1)])
+        return bool(regressors.rows * (covariances @ covariances) > COLOURED * energy**2)
+
     def _with_noise(self, basis: Basis, size: int | None) -> Estimate:
         """Extended least squares. Terms are chosen afresh with each new residual, until the choice repeats."""
         regressors, noise = basis.regressors, self.values[-1]
@@ -159,7 +189,7 @@ class Problem:
         seen: list[set[int]] = []
         best = (math.inf, Estimate([], []))
         for _ in range(STRUCTURE_ROUNDS):
-            basis = self.start(regressors, (size or MAX_CHOSEN) + MAX_NOISE_TERMS)
+            basis = self.start(regressors, (size or max(MAX_CHOSEN, len(process))) + MAX_NOISE_TERMS)
             self._choose_with_noise(basis, process, size)
             if set(basis.members) in seen:
                 break
@@ -189,9 +219,9 @@ class Problem:
         elif self.held_out:
             selection.choose(basis, self.noise_movable, None)
 
-    def converge(self, terms: Sequence[Term]) -> Estimate:
+    def converge(self, terms: Sequence[Term], start: Estimate | None = None) -> Estimate:
         """Alternates between coefficients and residuals until the coefficients stand still."""
-        estimate = self.refit(terms, self.spans)
+        estimate = start or self.refit(terms, self.spans)
         step, last_change = 1.0, math.inf
         for _ in range(NOISE_ROUNDS):
             while not self._renew_noise(estimate):

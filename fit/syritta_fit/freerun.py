@@ -1,10 +1,12 @@
 """Free-run error over a recording, its derivatives, and refinement of coefficients on it."""
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from syritta_core.polynomial import Polynomial
 from syritta_fit import _kernels
@@ -71,6 +73,23 @@ class Runs:
         errors = self.errors().ravel()
         return float(errors @ errors) / max(self.count, 1)
 
+    def one_step_costs(self, table: Polynomial) -> list[float]:
+        """For each output, on the same rows and in the same terms as `cost`."""
+        np.copyto(self.tape, self.blank)
+        np.copyto(self.tape[:, self.outputs], self.measured, where=~self.unscored)
+        predictions = np.full_like(self.measured, np.nan)
+        for first, stop in self.spans:
+            _kernels.run_one_step(table, self.tape.ravel(), first, stop, predictions)
+        errors = ((self.measured - predictions) * self.weights)[self.after_whole_rows].clip(-1e100, 1e100)
+        return [float(cost) for cost in np.nan_to_num((errors**2).sum(axis=0), nan=math.inf) / max(len(errors), 1)]
+
+    @functools.cached_property
+    def after_whole_rows(self) -> NDArray[np.bool_]:
+        """The scored rows that have no missing output in their window."""
+        missing = np.isnan(self.blank[:, self.outputs]) & self.unscored
+        gaps = np.concatenate([np.zeros(self.window + 1), np.cumsum(missing.any(axis=1))])
+        return np.asarray((gaps[self.window + 1 :] == gaps[: -self.window - 1]) & ~self.unscored.any(axis=1))
+
     def derivatives(self, table: Polynomial) -> Iterator[tuple[Floats, Floats]]:
         """For the run on the tape, a chunk at a time: its derivatives by the coefficients, and its errors."""
         errors, past, terms = self.errors(), table.max_lag, len(table.coefficients)
@@ -124,6 +143,11 @@ def spectrum(curvature: Floats) -> tuple[Floats, Floats, Floats]:
     scales = 1 / np.sqrt(np.maximum(np.diag(curvature), 1e-300))
     values, vectors = np.linalg.eigh(curvature * scales * scales[:, None])
     return scales, np.maximum(values, 0), vectors
+
+
+def inverse_of(curvature: Floats) -> Floats:
+    scales, values, vectors = spectrum(curvature)
+    return np.asarray((vectors / (values + 1e-14)) @ vectors.T * scales * scales[:, None])
 
 
 def with_coefficients(estimates: Sequence[Estimate], table: Polynomial) -> list[Estimate]:

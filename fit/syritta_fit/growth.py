@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from syritta_fit.freerun import Runs, spectrum, with_coefficients
+from syritta_fit.freerun import Runs, inverse_of, spectrum, with_coefficients
 from syritta_fit.model import Estimate
 from syritta_fit.terms import Term
 
@@ -85,8 +85,7 @@ def _without_weakest(
     curvature, _ = runs.normal_equations(table)
     if not np.isfinite(curvature).all():
         return None
-    scales, values, vectors = spectrum(curvature)
-    inverse = (vectors / (values + 1e-14)) @ vectors.T * scales * scales[:, None]
+    inverse = inverse_of(curvature)
     coefficients = np.asarray(table.coefficients)
     entries = [(output, term) for output, estimate in enumerate(model) for term in estimate.terms]
     losses = coefficients**2 / np.diag(inverse) / runs.count

@@ -16,7 +16,7 @@ class Estimate:
     terms: list[Term]
     coefficients: list[float]
     ratios: list[float] = field(default_factory=list)
-    standard_errors: list[float] = field(default_factory=list)
+    standard_errors: Sequence[float | None] = field(default_factory=list)
     variance: float = 0.0  # of the one-step residual
     converged: bool = True  # the noise terms' iteration
 

@@ -17,6 +17,9 @@ Spans = NDArray[np.intp]  # a row for each run of samples: its start and its sto
 Data = Any  # an array, a table, or a list of them
 
 
+SAMPLED_BLOCKS = 4
+
+
 class Experiments:
     """One argument, `u` or `y`, as float arrays with a row a sample and a column a signal."""
 
@@ -170,6 +173,17 @@ class Recording:
         kept = [(start, stop)] if inside else [(0, start), (stop, self.values.shape[1])]
         spans = np.concatenate([np.clip(self.experiments, *limits) for limits in kept])
         return self.only(spans[spans[:, 1] > spans[:, 0]])
+
+    def sample(self, rows: int) -> Self:
+        """At most about this many rows, in a few evenly spaced blocks."""
+        before = np.concatenate([[0], np.cumsum(np.diff(self.experiments))])
+        if before[-1] <= 1.2 * rows:
+            return self
+        length = rows // SAMPLED_BLOCKS
+        ends = np.linspace(0, before[-1] - length, SAMPLED_BLOCKS).astype(np.intp)[:, None] + [0, length - 1]
+        places = np.searchsorted(before, ends, side="right") - 1
+        ends += self.experiments[places, 0] - before[places]
+        return self.only(np.concatenate([self.between(first, last + 1).experiments for first, last in ends]))
 
     def unbroken(self, columns: slice = slice(None)) -> Spans:
         """The spans within an experiment where none of these signals is missing."""

@@ -1,5 +1,6 @@
 """A fit's settings, checked against the data. None stands for a choice that is left to the search."""
 
+import math
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -12,6 +13,8 @@ from syritta_fit.recording import Recording
 from syritta_fit.terms import Term, Variable, parse_term
 
 METHODS = ("forward", "paper")
+LARGE_OFFSET = 10  # standard deviations
+HUGE_OFFSET = 300
 
 
 def whole(value: object, name: str, least: int, most: int) -> int:
@@ -92,6 +95,37 @@ class Request:
     @property
     def lags_given(self) -> bool:
         return self.output_lags is not None and (self.input_lags is not None or not self.recording.input_count)
+
+    @property
+    def has_feedback(self) -> bool:
+        return self.output_lags is None or any(self.output_lags)
+
+    @property
+    def noise_is_open(self) -> bool:
+        return self.noise_lags is None and self.has_feedback and not self.as_paper
+
+    @property
+    def leaves_little(self) -> bool:
+        """There is one structure, and no need to try sizes on free runs."""
+        sized = self.n_terms is not None or self.as_paper or not self.has_feedback
+        return sized and self.lags_given and self.degree is not None
+
+    def frames(self, thorough: bool) -> list[Recording]:
+        """The recording with each centring that is worth trying.
+
+        Products of signals far from 0 are nearly alike, so centring helps. But a system that is sparse in the
+        signals as given is not sparse in centred ones, and centring changes what a user's own terms mean.
+        """
+        if self.centre is not None:
+            return [self.recording.centred(0 if self.centre else math.inf)]
+        if any(self.force) or any(self.bar) or self.as_paper:
+            return [self.recording.centred(HUGE_OFFSET)]
+        offsets = (LARGE_OFFSET, HUGE_OFFSET, 0) if thorough else (LARGE_OFFSET, math.inf)
+        frames: dict[tuple[float, ...], Recording] = {}
+        for offset in offsets:
+            frame = self.recording.centred(offset)
+            frames.setdefault(tuple(frame.centres), frame)
+        return list(frames.values())
 
     def variables(self, input_reach: int, output_reach: int) -> tuple[Variable, ...]:
         """The lagged signals. The reaches apply only where the user named no lags."""
