@@ -63,8 +63,14 @@ def camouflage_row(strategy, movers):
     return strategy, f"{median:.3f}", f"{p95:.3f}", f"{max(map(max, errors)):.2f}", f"{unshot:.0f}"
 
 
+def movers_of(strategy, network="network"):
+    games = (draw_stimulus(Factors(), seed, network) for seed in range(100, 130))
+    return [mover for game in games for mover in game.movers if mover.strategy == strategy]
+
+
 def main(seconds):
-    movers = [mover for seed in range(100, 130) for mover in draw_stimulus(Factors(), seed).movers]
+    rows = [camouflage_row(strategy, movers_of(strategy)) for strategy in STRATEGIES]
+    rows.append(camouflage_row("three-networks", movers_of("network", "three-networks")))
     print_table(
         [
             "Mover, beyond 50 units",
@@ -73,7 +79,7 @@ def main(seconds):
             "Largest",
             "Ends at, if not shot",
         ],
-        [camouflage_row(kind, [mover for mover in movers if mover.strategy == kind]) for kind in STRATEGIES],
+        rows,
     )
     print_table(
         [

@@ -140,9 +140,7 @@ def test_conditions_are_not_mixed_unasked(syritta, tmp_path):
 def test_scripted_observers_go_the_whole_way_and_are_labelled(syritta, tmp_path):
     games, table, figure, page = (tmp_path / name for name in ("games", "all.csv", "f.svg", "r.html"))
     assert len(syritta("game", "observe", "--participants", 5, "--out", games, "--json").json["files"]) == 5
-    result = syritta(
-        "game", "analyze", games, "--out", table, "--figure", figure, "--report", page, "--json"
-    ).json
+    result = syritta("game", "analyze", games, "--out", table, "--figure", figure, "--report", page, "--json").json
     assert result["source"] == "model"
     assert max(result["ratios"].values()) < 0.9 and result["repeated_measures"]["p_corrected"] < 0.01
     assert len(pd.read_csv(table)) == 200

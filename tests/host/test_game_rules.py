@@ -125,9 +125,7 @@ def test_shooting_too_early_costs_three_and_changes_no_stimulus():
 def test_the_aim_margin(beyond_outline_deg, outcome):
     game, events = one_mover("homing")
     offset = game.stimulus.decoys[1]
-    game.look(
-        yaw_and_pitch(offset)[0], math.asin(2 / np.linalg.norm(offset)) + math.radians(beyond_outline_deg)
-    )
+    game.look(yaw_and_pitch(offset)[0], math.asin(2 / np.linalg.norm(offset)) + math.radians(beyond_outline_deg))
     game.click()
     assert events[0]["event"] == outcome
 
@@ -181,9 +179,7 @@ def test_frames_keep_their_deadlines_and_count_those_missed():
 
 
 def test_the_example_factors_file():
-    assert read_factors(ROOT / "examples/game-short.toml") == Factors(
-        steps=160, spheres=16, movers_per_strategy=2
-    )
+    assert read_factors(ROOT / "examples/game-short.toml") == Factors(steps=160, spheres=16, movers_per_strategy=2)
 
 
 @pytest.mark.parametrize(

@@ -33,9 +33,7 @@ def picture(centres, step=0.0, yaw=0.0, **factors):
 
 def cover(centre):
     return (
-        picture(centre, background_colour="#000000", wall_colour="#000000", sphere_colour="#ff0000")
-        @ [1, -1, 0]
-        / 255
+        picture(centre, background_colour="#000000", wall_colour="#000000", sphere_colour="#ff0000") @ [1, -1, 0] / 255
     )
 
 

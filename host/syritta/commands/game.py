@@ -17,14 +17,10 @@ FIGURE_ENDINGS = (".svg", ".pdf", ".png")
 
 FactorsOption = Annotated[
     Path | None,
-    typer.Option(
-        "--factors", "--settings", metavar="FILE.toml", help="Speed, contrast, background and more."
-    ),
+    typer.Option("--factors", "--settings", metavar="FILE.toml", help="Speed, contrast, background and more."),
 ]
 FolderOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="Each game adds a new file here.")]
-ControllerOption = Annotated[
-    str, typer.Option(help="The network movers' 3D network: a name or a model file.")
-]
+ControllerOption = Annotated[str, typer.Option(help="The network movers' 3D network: a name or a model file.")]
 
 command = typer.Typer(rich_markup_mode=None)
 
@@ -98,9 +94,7 @@ def observe(
         int | None, typer.Option(min=1, max=1000, help="How many observers: 30, or 1 in the window.")
     ] = None,
     games: Annotated[int, typer.Option(min=1, max=100, help="How many games each plays.")] = 1,
-    cue: Annotated[
-        Cue, typer.Option(help="What they click on: apparent motion, looming or both.")
-    ] = Cue.BOTH,
+    cue: Annotated[Cue, typer.Option(help="What they click on: apparent motion, looming or both.")] = Cue.BOTH,
     factors_file: FactorsOption = None,
     out: FolderOption = Path("game-model-results"),
     seed: SeedOption = 0,
@@ -153,29 +147,19 @@ def _save(
 def analyze(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(
-            help=f"Results files, folders of them, or one table. [default: {RESULTS}]", show_default=False
-        ),
+        typer.Argument(help=f"Results files, folders of them, or one table. [default: {RESULTS}]", show_default=False),
     ] = None,
     games: Annotated[Games, typer.Option(help="Each participant's best game, or all games.")] = Games.BEST,
-    thesis: Annotated[
-        bool, typer.Option("--thesis", help="Analyse the thesis's appendix 2 instead.")
-    ] = False,
+    thesis: Annotated[bool, typer.Option("--thesis", help="Analyse the thesis's appendix 2 instead.")] = False,
     condition: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Only the games played with the factors file NAME.toml."),
     ] = None,
-    unfinished: Annotated[
-        bool, typer.Option("--unfinished", help="Take in games that were left early.")
-    ] = False,
+    unfinished: Annotated[bool, typer.Option("--unfinished", help="Take in games that were left early.")] = False,
     pool: Annotated[bool, typer.Option("--pool", help="Mix games whose factors differ.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the distances used.")] = None,
-    figure: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Figure 8.4, as SVG, PDF or PNG.")
-    ] = None,
-    report: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", help="The figure and the tests.")
-    ] = None,
+    figure: Annotated[Path | None, typer.Option(metavar="FILE", help="Figure 8.4, as SVG, PDF or PNG.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="The figure and the tests.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Compare how near the four strategies came: figure 8.4, ANOVAs and pairwise tests."""

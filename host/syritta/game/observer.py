@@ -82,9 +82,7 @@ class Observer:
             game.advance(max(due, made[-1].time + RETRY_SECONDS) if made else due)
             if number in game.flying:
                 aim = yaw_and_pitch(game.flying[number].at(game.step) - player_at(game.step))
-                made.append(
-                    Click(game.time, *map(float, random.normal(aim, math.radians(self.aim_error_deg))))
-                )
+                made.append(Click(game.time, *map(float, random.normal(aim, math.radians(self.aim_error_deg)))))
                 Script(made[-1:]).play_until(game, game.time)
                 heapq.heappush(wanted, (game.time + RETRY_SECONDS, number))
         return made

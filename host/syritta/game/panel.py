@@ -20,9 +20,7 @@ class Panel:
     games: int
     seed: int
 
-    def play(
-        self, factors: Factors, network: str, folder: Path, condition: str, shown: bool
-    ) -> Iterator[Path]:
+    def play(self, factors: Factors, network: str, folder: Path, condition: str, shown: bool) -> Iterator[Path]:
         """Gives each results file as it is closed. The window, if `shown`, changes no result."""
         with ExitStack() as stack:
             window = None

@@ -130,9 +130,7 @@ def _header(path: Path, line: str) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} does not begin as a results file of `syritta game` does") from None
     if newer:
-        raise InputError(
-            f"{path} has format version {header['version']}, newer than {VERSION}. Upgrade syritta"
-        )
+        raise InputError(f"{path} has format version {header['version']}, newer than {VERSION}. Upgrade syritta")
     return header
 
 
@@ -165,6 +163,4 @@ def read_game(path: Path) -> Played:
         setup["cues"] = [name for name, value in dict(header["observer"] or {}).items() if value is not None]
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: the first line is incomplete ({error})") from None
-    return Played(
-        path, participant, player, started, seed, condition, setup, endings, finished, score, frames, dropped
-    )
+    return Played(path, participant, player, started, seed, condition, setup, endings, finished, score, frames, dropped)

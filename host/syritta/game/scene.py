@@ -60,9 +60,7 @@ class Scene:
         self._grid = _grid()
         random = np.random.default_rng([seed, 1])  # its own stream, so clutter moves no sphere
         count = round(factors.background_clutter * 2 * TUNNEL_SIGHT / 1000)
-        self._clutter = _on_wall(
-            random.uniform(0, 2 * TUNNEL_SIGHT, count), random.uniform(0, math.tau, count)
-        )
+        self._clutter = _on_wall(random.uniform(0, 2 * TUNNEL_SIGHT, count), random.uniform(0, math.tau, count))
         self._clutter_radii = random.uniform(3, 12, count)
 
     def draw(

@@ -83,14 +83,8 @@ def compare(mean_distances: ArrayLike) -> Result:
     The tests are None where they are undefined: for one participant, or for rows that are all the same.
     """
     means = np.asarray(mean_distances, dtype=float)
-    if (
-        means.shape[1:] != (len(STRATEGIES),)
-        or not means.size
-        or not np.all(np.isfinite(means) & (means > 0))
-    ):
-        raise InputError(
-            f"give a row for each participant, with a distance above 0 for {', '.join(STRATEGIES)}"
-        )
+    if means.shape[1:] != (len(STRATEGIES),) or not means.size or not np.all(np.isfinite(means) & (means > 0)):
+        raise InputError(f"give a row for each participant, with a distance above 0 for {', '.join(STRATEGIES)}")
     people, logs = len(means), np.log(means)
     overall = dict(zip(STRATEGIES, means.mean(axis=0), strict=True))
     errors = means.std(axis=0, ddof=1) / np.sqrt(people) if people > 1 else np.full(len(STRATEGIES), np.nan)

@@ -46,9 +46,7 @@ class Mover:
         return visual_error(self.at(steps), player_at(steps), self.path[0])
 
 
-def launch_movers(
-    strategy: str, launches: dict[int, int], decoys: Array, network: str = "network"
-) -> list[Mover]:
+def launch_movers(strategy: str, launches: dict[int, int], decoys: Array, network: str = "network") -> list[Mover]:
     """`launches` gives the step at which a mover sets off from each of some decoys."""
     origins = player_at(list(launches.values()))
     paths = approaches(strategy, decoys[list(launches)] - origins, network)
@@ -79,9 +77,7 @@ def draw_stimulus(factors: Factors, seed: int, network: str = "network") -> Stim
     random = np.random.default_rng(seed)
     count = factors.spheres
     launches = np.sort(random.integers(1, factors.steps - LIFETIME, count, endpoint=True))
-    bearings = direction(
-        random.uniform(-AZIMUTH, AZIMUTH, count), random.uniform(-ELEVATION, ELEVATION, count)
-    )
+    bearings = direction(random.uniform(-AZIMUTH, AZIMUTH, count), random.uniform(-ELEVATION, ELEVATION, count))
     decoys = player_at(launches) + bearings * random.uniform(NEAREST, FARTHEST, (count, 1))
     dealt = random.permutation(count)[: factors.movers].reshape(len(STRATEGIES), -1).tolist()
     movers = []

@@ -62,9 +62,7 @@ def _complete(study: Study) -> Study:
     kept = study.distances[~study.distances["participant"].isin(lacking)]
     if kept.empty:
         raise InputError(f"no participant has a distance for each of {', '.join(STRATEGIES)}")
-    notes = (
-        [f"Left out, for lack of a distance for each strategy: {listing(lacking)}."] if len(lacking) else []
-    )
+    notes = [f"Left out, for lack of a distance for each strategy: {listing(lacking)}."] if len(lacking) else []
     games = [game for game in study.games if game.participant not in lacking]
     return Study(study.source, kept, games, study.notes + notes)
 
@@ -84,9 +82,7 @@ def _require(table: pd.DataFrame, name: str, valid: pd.Series, wanted: str) -> N
         row = int(valid.argmin())
         cell = table[name].iloc[row]
         found = "is empty" if pd.isna(cell) else f"holds {str(cell)!r}"
-        raise InputError(
-            f"{table.attrs['path']}, line {table.index[row]}: {name!r} {found}; it needs {wanted}"
-        )
+        raise InputError(f"{table.attrs['path']}, line {table.index[row]}: {name!r} {found}; it needs {wanted}")
 
 
 def _distances(table: pd.DataFrame, *names: str) -> pd.Series:
@@ -112,11 +108,7 @@ def _strategies(table: pd.DataFrame) -> pd.Series:
 
 def _participant_rows(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Without the means and totals that people add under a spreadsheet's rows."""
-    words = (
-        table.select_dtypes(exclude="number")
-        .astype(str)
-        .apply(lambda cells: cells.str.lower().str.strip(" :"))
-    )
+    words = table.select_dtypes(exclude="number").astype(str).apply(lambda cells: cells.str.lower().str.strip(" :"))
     words = words.drop(columns=find_column(table, "condition") or [])
     totals = words.isin(TOTAL_ROWS).any(axis=1)
     summaries = totals | (totals.cummax() & words.isin(SPREAD_ROWS).any(axis=1))
@@ -175,12 +167,9 @@ def _one_experiment(games: list[Played], pool: bool) -> None:
         ]
         if differing and not pool:
             conditions = sorted({game.condition for game in games})
-            choice = (
-                f"Choose a --condition ({listing(conditions)})" if conditions[1:] else "Name the files to use"
-            )
+            choice = f"Choose a --condition ({listing(conditions)})" if conditions[1:] else "Name the files to use"
             raise InputError(
-                f"{first.path} and {game.path} differ in {listing(differing)}. "
-                f"{choice}, or give --pool to mix them"
+                f"{first.path} and {game.path} differ in {listing(differing)}. {choice}, or give --pool to mix them"
             )
 
 
@@ -238,12 +227,6 @@ def read_study(
     games.sort(key=lambda game: (game.participant, game.started))
     if jerky := [game.path.name for game in games if 0 < MANY_DROPPED * game.frames < game.dropped_frames]:
         notes.append(f"Over {MANY_DROPPED:.0%} of frames were dropped in: {listing(jerky)}.")
-    rows = [
-        (game.participant, game.condition, game.path.name, *ending)
-        for game in games
-        for ending in game.endings
-    ]
-    distances = pd.DataFrame(
-        rows, columns=["participant", "condition", "game", "strategy", "fate", "distance"]
-    )
+    rows = [(game.participant, game.condition, game.path.name, *ending) for game in games for ending in game.endings]
+    distances = pd.DataFrame(rows, columns=["participant", "condition", "game", "strategy", "fate", "distance"])
     return _complete(Study(games[0].player, distances, games, notes))

@@ -106,9 +106,7 @@ def _open_square(factors: Factors) -> pygame.Surface:
     desktop = pygame.display.get_desktop_sizes()[0]
     square = pygame.Rect(0, 0, factors.window_px, factors.window_px)
     if factors.fullscreen and factors.window_px > min(desktop):
-        raise InputError(
-            f"window_px = {factors.window_px} does not fit the screen: use {min(desktop)} or less"
-        )
+        raise InputError(f"window_px = {factors.window_px} does not fit the screen: use {min(desktop)} or less")
     pygame.display.set_caption(TITLE)
     size, flags = (desktop, pygame.FULLSCREEN) if factors.fullscreen else (square.size, 0)
     screen = pygame.display.set_mode(size, flags, vsync=factors.vsync)
