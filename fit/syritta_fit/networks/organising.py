@@ -27,9 +27,7 @@ class SelfOrganisingMap:
         given, wanted = checked_pairs(inputs, targets, (len(self.sensory), len(self.motor)))
         organise(self.sensory, self.motor, given, wanted, spread, rate)
 
-    def predict(
-        self, inputs: ArrayLike, units: int, averaging: Averaging, spread: float
-    ) -> NDArray[np.float64]:
+    def predict(self, inputs: ArrayLike, units: int, averaging: Averaging, spread: float) -> NDArray[np.float64]:
         """Averages the nearest units' outputs. "gaussian" weights do not sum to one, as first published."""
         from scipy.spatial import KDTree
 

@@ -30,11 +30,7 @@ class Perceptron:
         self.sizes = np.array(sizes, np.intp)
         self.weights = weights
         self.changes = np.zeros_like(weights) if changes is None else changes
-        if (
-            len(sizes) < 2
-            or min(sizes) < 1
-            or {weights.shape, self.changes.shape} != {(weight_count(sizes),)}
-        ):
+        if len(sizes) < 2 or min(sizes) < 1 or {weights.shape, self.changes.shape} != {(weight_count(sizes),)}:
             raise InputError(f"layers of {list(sizes)} nodes do not go with {weights.size} weights")
         self._layers, start = [], 0
         for below, above in pairwise(sizes):

@@ -78,9 +78,7 @@ class SrinivasanDavey(Predictive):
         yaw = np.minimum(angle_between(self.facing, upcoming), widest)
         self.facing = unit(np.cos(yaw) * self.facing + np.sin(yaw) * unit(across(upcoming, self.facing)))
         beyond = (1 + radius + np.abs(dot(upcoming, self.facing))) * self.facing
-        self.position = self.position + camouflaged_move(
-            self.position, beyond, self.goal(self.position, upcoming)
-        )
+        self.position = self.position + camouflaged_move(self.position, beyond, self.goal(self.position, upcoming))
 
 
 ALGORITHMS: dict[str, type[Algorithm]] = {

@@ -13,6 +13,7 @@ from syritta_fit.networks.storage import Weights
 EYE_OFFSET = 1.0  # to each side, in steps; the thesis gives none
 
 MAP_UNITS, MAP_SPREAD, MAP_RATE, AVERAGING_SPREAD = 2000, 0.0005, 0.2, 0.01  # table 4.1
+WOBBLE = (0.2, 0.005)  # rad, of the direction and the rotation
 RATE, MOMENTUM = 0.1, 0.5  # table 5.1
 
 LAYERS = {
@@ -20,7 +21,8 @@ LAYERS = {
     "20": {"both": (4, 20, 2)},
     "2x10": {"direction": (4, 10, 1), "rotation": (4, 10, 1)},
 }
-BEARING, DISPARITY, DIRECTION, ROTATION = Code(0.02), Code(0.02), Code(1.0), Code(0.02)
+SIGHT, DIRECTION, ROTATION = Code(0.05), Code(1.0), Code(0.3, limit=4.0)
+LOWEST_ROTATION = -2.4  # rad; so that turning about is always to the left, and never averages to nothing
 
 
 class Binocular(Pupil):
@@ -31,21 +33,25 @@ class Binocular(Pupil):
 
 
 class LedFlight(Binocular):
-    """Flown by the teacher, as the map is in training."""
+    """Flown by the teacher, as the map is in training.
 
-    def __init__(self, prey: Array) -> None:
+    It wobbles: a map that has only ever been on the line never finds its way back to it.
+    """
+
+    def __init__(self, prey: Array, rng: np.random.Generator) -> None:
         super().__init__(prey)
+        self.rng = rng
         self.seen: list[Array] = []
 
     def advance(self, prey: Array, upcoming: Array) -> None:
         answer = self.taught(prey)
         self.seen.append(np.concatenate([self.sight(prey), *answer]))
-        self.act(*answer)
+        self.act(*(self.rng.normal(angle, wobble) for angle, wobble in zip(answer, WOBBLE, strict=True)))
 
 
-def led_lessons(prey: Array) -> tuple[Array, Array]:
+def led_lessons(prey: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """Sights and the teacher's answers, a column a step, trial after trial."""
-    flight = LedFlight(prey[:, 0])
+    flight = LedFlight(prey[:, 0], rng)
     fly(flight, prey)
     seen = np.stack(flight.seen, axis=2, dtype=np.float32).reshape(6, -1)
     return seen[:4], seen[4:]
@@ -58,29 +64,34 @@ class MapFlight(Binocular):
         self.recipe = recipe
 
     def advance(self, prey: Array, upcoming: Array) -> None:
-        answer = self.map.predict(
-            self.sight(prey), self.recipe.units, self.recipe.averaging, AVERAGING_SPREAD
-        )
+        answer = self.map.predict(self.sight(prey), self.recipe.units, self.recipe.averaging, AVERAGING_SPREAD)
         self.act(answer[:1], answer[1:])
 
 
+def _wrapped(angle: Array, lowest: float = -np.pi) -> Array:
+    return (angle - lowest) % (2 * np.pi) + lowest
+
+
 def coded(sight: Array) -> Array:
-    """Each pair of bearings as its mean and its difference, which is too small for a node to find."""
-    disparity = (sight[1::2] - sight[::2] + np.pi) % (2 * np.pi) - np.pi
-    return np.concatenate([BEARING.sensed(sight[::2] + disparity / 2), DISPARITY.sensed(disparity)])
+    """Each pair of bearings as their mean and their difference, which is too small for a node to find.
+
+    A difference's tangent changes sign where a step would carry it past the prey, and it must turn about.
+    The focal point's bearing is that of the line through it, whether it lies behind or ahead.
+    """
+    disparity = _wrapped(sight[1::2] - sight[::2])
+    prey, focal = _wrapped(sight[::2] + disparity / 2)
+    return SIGHT.sensed(np.stack([prey, np.arctan(np.tan(focal)), *np.clip(np.tan(disparity), -3, 3)]))
 
 
 class PerceptronFlight(Binocular):
     def __init__(self, recipe: Recipe, weights: Weights, prey: Array) -> None:
         super().__init__(prey)
-        self.networks = {
-            name: Perceptron(sizes, weights[name]) for name, sizes in LAYERS[recipe.hidden].items()
-        }
+        self.networks = {name: Perceptron(sizes, weights[name]) for name, sizes in LAYERS[recipe.hidden].items()}
         self.continuous = recipe.continuous
 
     def lesson(self, inputs: Array, prey: Array) -> Lesson:
         direction, rotation = self.taught(prey)
-        targets = np.concatenate([DIRECTION.target(direction), ROTATION.target(rotation)])
+        targets = np.concatenate([DIRECTION.target(direction), ROTATION.target(_wrapped(rotation, LOWEST_ROTATION))])
         parts = targets.reshape(len(self.networks), -1, targets.shape[1])
         return {name: (inputs, part) for name, part in zip(self.networks, parts, strict=True)}
 

@@ -58,19 +58,17 @@ def loss(weights: Weights, batch: tuple[Array, Array]) -> Array:
     def step(mind: predictor.Mind, sights: tuple[Array, Array]) -> tuple[predictor.Mind, Array]:
         now, upcoming = sights
         mind = predictor.think(weights, mind, unit(now - mind.positions[0]), jax.lax.stop_gradient)
-        position = limited(mind.positions[0])
-        # Held, so that nothing is gained by keeping away from the prey.
+        # Errors are smaller far from the prey. Both distances are held, or it would learn to hang back.
+        position = limited(unit(mind.positions[0]) * jax.lax.stop_gradient(length(mind.positions[0])))
         distance = jax.lax.stop_gradient(length(upcoming - position))
         # The visual error's sine: the angle itself, beyond the prey, would push away from the line.
-        error = length(across(position, unit(upcoming))) / jnp.where(
-            distance > NEAR, distance, NEAR * NEAR_LENIENCE
-        )
+        error = length(across(position, unit(upcoming))) / jnp.where(distance > NEAR, distance, NEAR * NEAR_LENIENCE)
         cost = (
             jnp.log1p(error / tolerance)
             + jnp.log1p(4 * jnp.log((mind.distance + 1) / (distance + 1)) ** 2)
             + RECEDING_WEIGHT * (mind.receding - length(upcoming) + length(now)) ** 2
         )
-        return mind._replace(positions=[position, *mind.positions[1:]]), cost
+        return mind._replace(positions=[position, *mind.positions[1:]]), cost * ~mind.caught
 
     return jax.lax.scan(step, predictor.first_mind(unit(prey[0])), (prey[:-1], prey[1:]))[1].mean()
 
@@ -103,14 +101,12 @@ class ClosedLoopLearner(Learner):
         self.descent.run(tuple(part.astype(np.float32) for part in batches))
 
     def validation_error(self, rng: Generator) -> float:
-        """The geometric mean of the trials' visual errors."""
+        """The geometric mean of the trials' errors in direction, so that each kind of prey counts alike."""
         errors = [
-            score(self.model.launch, trials(prey, rng, arena, dimensions, 8 * count), arena).by_trial(
-                "visual"
-            )
+            score(self.model.launch, trials(prey, rng, arena, dimensions, 8 * count), arena).direction
             for prey, dimensions, count, _, arena in self.shares
         ]
-        return float(np.exp(np.log(np.concatenate(errors) + predictor.RESOLUTION).mean()))
+        return float(np.exp(np.log(np.hstack(errors).mean(axis=0)).mean()))
 
 
 def halved(shares: tuple[Share, ...]) -> list[Share]:

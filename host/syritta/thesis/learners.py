@@ -37,9 +37,10 @@ class Learner(ABC):
     def learn(self, rng: Generator, number: int) -> None: ...
 
     def validation_error(self, rng: Generator) -> float:
-        """The mean error in direction, in radians, with the weights held."""
-        errors = score(self.model.launch, self.trials(rng, 300), self.arena, not self.model.recipe.binocular)
-        return float(errors.direction.mean())
+        """In radians, with the weights held: of both outputs in chapter 5, and of the direction later."""
+        two_eyes = self.model.recipe.binocular
+        errors = score(self.model.launch, self.trials(rng, 400), self.arena, predictive=not two_eyes)
+        return float(np.hypot(errors.direction, errors.rotation * two_eyes).mean())
 
 
 class MapLearner(Learner):
@@ -49,7 +50,7 @@ class MapLearner(Learner):
 
     def learn(self, rng: Generator, number: int) -> None:
         table = SelfOrganisingMap(self.model.weights["sensory"], self.model.weights["motor"])
-        sights, answers = binocular.led_lessons(self.trials(rng, self.trials_a_round))
+        sights, answers = binocular.led_lessons(self.trials(rng, self.trials_a_round), rng)
         if number == 0:
             table.sensory[:], table.motor[:] = (part[:, : binocular.MAP_UNITS] for part in (sights, answers))
         table.learn(sights, answers, binocular.MAP_SPREAD, binocular.MAP_RATE)
@@ -59,18 +60,21 @@ class PerceptronLearner(Learner):
     """Section 5.1.2: the controller flies, and learns at each step what it should have done.
 
     A round's trials are flown side by side, and their steps are then presented one by one in random order.
+    The weights that fly follow the weights that learn at a distance. Otherwise each round would correct the
+    last one's whole drift from the line in every step, and overshoot many times over.
     """
 
-    trials_a_round = 400
+    trials_a_round = 300
+    following = 0.1  # the share of that distance that is made up in each round
 
     def __init__(self, model: Model, prey: Prey) -> None:
         super().__init__(model, prey)
         recipe = model.recipe
-        self.moments = {name: np.zeros_like(weights) for name, weights in model.weights.items()}
         self.networks = {
-            name: Perceptron(sizes, model.weights[name], self.moments[name])
-            for name, sizes in perceptron_layers(recipe).items()
+            name: Perceptron(sizes, model.weights[name].copy()) for name, sizes in perceptron_layers(recipe).items()
         }
+        for name, network in self.networks.items():
+            self.moments |= {name: network.weights, f"{name}_changes": network.changes}
         self.rate, self.momentum = (
             (binocular.RATE, binocular.MOMENTUM)
             if recipe.binocular
@@ -84,8 +88,8 @@ class PerceptronLearner(Learner):
         flight.lessons = []
         fly(flight, prey)
         order = rng.permutation(self.round_size)
+        share = max(self.following, 1 / (number + 1))
         for name, network in self.networks.items():
-            inputs, targets = (
-                np.hstack([lesson[name][part] for lesson in flight.lessons]) for part in (0, 1)
-            )
+            inputs, targets = (np.hstack([lesson[name][part] for lesson in flight.lessons]) for part in (0, 1))
             network.learn(inputs, targets, self.rate, self.momentum, order, self.model.recipe.batch)
+            self.model.weights[name] += share * (network.weights - self.model.weights[name])

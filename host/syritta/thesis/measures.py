@@ -14,9 +14,7 @@ def _from_focal_point(points: ArrayLike, focal_point: ArrayLike) -> Values:
 
 def visual_error(path: ArrayLike, prey: ArrayLike, focal_point: ArrayLike) -> Values:
     """The angle in radians at the prey between the focal point and the shadower, at each sample."""
-    return np.asarray(
-        geometry.visual_error(_from_focal_point(path, focal_point), _from_focal_point(prey, focal_point))
-    )
+    return np.asarray(geometry.visual_error(_from_focal_point(path, focal_point), _from_focal_point(prey, focal_point)))
 
 
 def apparent_size(width: ArrayLike, distance: ArrayLike) -> Values:

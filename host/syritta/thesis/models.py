@@ -90,9 +90,7 @@ class Model:
         recipe = recipe_in(stored, path)
         if shapes(stored.arrays) != shapes(initial_weights(recipe, np.random.default_rng(0))):
             raise InputError(f"{path} is damaged: its weights are not those of a {recipe.kind} controller")
-        return cls(
-            recipe, stored.arrays, {key: note for key, note in stored.about.items() if key != "recipe"}
-        )
+        return cls(recipe, stored.arrays, {key: note for key, note in stored.about.items() if key != "recipe"})
 
     @classmethod
     def shipped(cls, name: str, dimensions: int = 2) -> "Model":

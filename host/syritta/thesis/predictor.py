@@ -49,6 +49,7 @@ class Mind(NamedTuple):
     receding: Array  # the prey's speed away from the focal point, as estimated
     memory: Array
     age: Array
+    caught: Array
 
 
 def initial_weights(rng: np.random.Generator) -> Weights:
@@ -66,6 +67,7 @@ def first_mind(bearing: Array) -> Mind:
         receding=zero,
         memory=xp.stack([zero] * MEMORY),
         age=zero,
+        caught=zero > 0,
     )
 
 
@@ -126,18 +128,18 @@ def think(
     aim = unit(unit(place) + sum(gain * cue for gain, cue in zip(gains, cues, strict=False)))
     receding, correction = 1.5 * xp.tanh(outputs[STEERING]), xp.expm1(2 * xp.tanh(outputs[STEERING + 1] / 10))
     expected = aim * _positive(length(place + correction * mind.distance * bearing) + receding)
-    # Past the prey there is no hiding: it flies straight at it (section 4.1.2) while it remembers that.
-    passed = xp.any(xp.stack([dot(*pair) for pair in zip(bearings, mind.positions, strict=True)]) < 0, axis=0)
-    position = mind.positions[0] + xp.where(passed, bearing, camouflaged_move(mind.positions[0], expected))
-    distance = xp.where(passed, 1.0, xp.minimum(length(expected - position), 20 * FIRST_DISTANCE))
+    # Once it has passed the prey the approach is over, and it flies straight at it (section 4.1.2).
+    caught = mind.caught | (dot(bearing, mind.positions[0]) < 0)
+    position = mind.positions[0] + xp.where(caught, bearing, camouflaged_move(mind.positions[0], expected))
     return Mind(
         positions=[position, *mind.positions[:-1]],
         bearings=bearings[:-1],
-        aims=[aim, mind.aims[0]],
-        distance=distance,
+        aims=[xp.where(caught, bearing, aim), mind.aims[0]],
+        distance=xp.minimum(length(expected - position), 20 * FIRST_DISTANCE),
         receding=receding,
         memory=memory,
         age=mind.age + 1,
+        caught=caught,
     )
 
 

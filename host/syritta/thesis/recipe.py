@@ -1,8 +1,10 @@
 """All that decides how a network is trained. A network's file holds its recipe."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal, get_args
+from pathlib import Path
+from typing import Literal, get_args
 
 from syritta_core.errors import InputError
 
@@ -11,7 +13,7 @@ PreyName = Literal["mixed", "arcs", "stochastic", "darting"]
 Hidden = Literal["10", "20", "2x10"]
 Averaging = Literal["linear", "gaussian", "normalised"]
 
-DEFAULT_ITERATIONS = {"network": 10**8, "map": 10**6, "perceptron": 2 * 10**7, "three-networks": 3 * 10**7}
+DEFAULT_ITERATIONS = {"network": 4 * 10**7, "map": 10**6, "perceptron": 2 * 10**7, "three-networks": 10**7}
 MAX_ITERATIONS = 10**11
 CHOICES = {"kind": Kind, "prey": PreyName, "hidden": Hidden, "averaging": Averaging}
 RANGES = {"dimensions": (2, 3), "iterations": (1, MAX_ITERATIONS), "units": (1, 100), "batch": (1, 10**4)}
@@ -60,12 +62,16 @@ class Recipe:
         """Chapters 4 and 5, which learn the responsive algorithm with small steps."""
         return self.kind in ("map", "perceptron")
 
-    def command(self, *more: Any) -> str:
-        words: list[Any] = ["syritta", "train", self.kind]
-        for field in fields(self)[1:]:
+    def command(self, flights: Sequence[Path] = (), rate: float | None = None) -> str:
+        """The command that trains it again."""
+        words: list[object] = ["syritta", "train", self.kind]
+        for path in flights:
+            words += ["--flights", path.name]
+        words += ["--rate", rate] if flights else ["--prey", self.prey]
+        for field in fields(self):
             value, option = getattr(self, field.name), field.name.replace("_", "-")
-            if isinstance(value, bool):
-                words += [f"--{option}" if value else f"--no-{option}"] * (value != field.default)
-            elif value != field.default or field.name == "prey":
-                words += [f"--{option}", value]
-        return shlex.join(map(str, [*words, *more]))
+            if field.name in ("kind", "prey") or (value == field.default and field.name != "dimensions"):
+                continue
+            switch = f"--{option}" if value else f"--no-{option}"
+            words += [switch] if isinstance(value, bool) else [f"--{option}", value]
+        return shlex.join(map(str, words))

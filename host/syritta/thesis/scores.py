@@ -9,6 +9,20 @@ from syritta.thesis.flight import Launcher, Runs, fly
 from syritta.thesis.geometry import Array, across, angle_between, length, unit, visual_error
 from syritta.thesis.prey import Arena
 
+VISIBLE = 0.01  # rad; the bound of figure 6.3e
+COLUMNS = {
+    "direction_error_rad": "Direction (rad)",
+    "rotation_error_rad": "Rotation (rad)",
+    "visual_error_rad": "Visual (rad)",
+    "reachable_visual_error_rad": "Visual, line in reach",
+    "share_visible": f"Share above {VISIBLE} rad",
+    "share_caught": "Share caught",
+}
+
+
+def _mean(values: Array) -> float:
+    return float(values.mean()) if values.size else np.nan
+
 
 class Errors(NamedTuple):
     """Each is (move, trial)."""
@@ -19,13 +33,16 @@ class Errors(NamedTuple):
     far: Array  # whether the move ended beyond the arena's `near`
     reachable: Array  # whether the next line was within a step
 
-    @property
-    def mean_visual(self) -> float:
-        return float(self.visual[self.far].mean())
-
-    @property
-    def mean_reachable(self) -> float:
-        return float(self.visual[self.far & self.reachable].mean())
+    def summary(self) -> dict[str, float]:
+        """The figures that COLUMNS names. Those that do not say otherwise count every step."""
+        return {
+            "direction_error_rad": float(self.direction.mean()),
+            "rotation_error_rad": float(self.rotation.mean()),
+            "visual_error_rad": _mean(self.visual[self.far]),
+            "reachable_visual_error_rad": _mean(self.visual[self.far & self.reachable]),
+            "share_visible": float((self.visual > VISIBLE).mean()),
+            "share_caught": float((~self.far).any(axis=0).mean()),
+        }
 
     def by_trial(self, name: str) -> Array:
         counted = self.far if name == "visual" else np.ones_like(self.far)

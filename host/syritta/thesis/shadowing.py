@@ -99,9 +99,7 @@ class Shadower:
         if isinstance(controller, str) and controller in SHIPPED:
             return _shipped(controller, self.start.shape[-1])
         if not os.path.isfile(controller):
-            raise InputError(
-                f"controller '{controller}' is neither a file nor one of {', '.join(CONTROLLERS)}"
-            )
+            raise InputError(f"controller '{controller}' is neither a file nor one of {', '.join(CONTROLLERS)}")
         return Model.load(controller)
 
     def _launch(self, prey: Array) -> Flight:

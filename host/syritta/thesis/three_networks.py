@@ -33,6 +33,7 @@ class ThreeNetworkFlight(Pupil):
         self.motions = [nothing] * REMEMBERED * recipe.image_motion
         self.movements = [nothing] * REMEMBERED * 2
         self.distance = nothing[:1]
+        self.caught = np.zeros(prey.shape[1], bool)
 
     def advance(self, prey: Array, upcoming: Array) -> None:
         bearing = angles_of(prey - self.position, self.frame)
@@ -56,4 +57,6 @@ class ThreeNetworkFlight(Pupil):
             )
         self.bearing, self.distance = bearing, distance
         self.movements = [DIRECTION.sensed(direction), ROTATION.sensed(rotation), *self.movements[:-2]]
-        self.act(direction, rotation)
+        # Once it has passed the prey the approach is over, and it flies straight at it (section 4.1.2).
+        self.caught |= np.abs(bearing[0]) > np.pi / 2
+        self.act(np.where(self.caught, bearing, direction), np.where(self.caught, bearing, rotation))

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from syritta.thesis.algorithms import Responsive
 from syritta.thesis.learners import Learner, MapLearner, PerceptronLearner
-from syritta.thesis.models import Model, initial_weights, recipe_in, shapes
-from syritta.thesis.prey import GENERATED, arcs
+from syritta.thesis.models import Model, arena_of, initial_weights, recipe_in, shapes
+from syritta.thesis.prey import GENERATED, Prey, arcs, trials
 from syritta.thesis.recipe import Recipe
+from syritta.thesis.scores import score
 from syritta_core.errors import InputError
 from syritta_fit.networks.storage import NetworkFile, Weights
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from syritta.thesis.recordings import Recordings
 
 CHECKPOINT_SECONDS = 2.0
+TEST_TRIALS = 1600
 START, LEARNING, VALIDATION, TEST = range(4)  # streams of random numbers, which never meet
 
 
@@ -100,6 +103,25 @@ class Training:
 
     def _arrays(self) -> Weights:
         groups = {"weights": self.model.weights, "best": self.best, "moments": self.learner.moments}
-        return {
-            f"{group}/{name}": array for group, arrays in groups.items() for name, array in arrays.items()
+        return {f"{group}/{name}": array for group, arrays in groups.items() for name, array in arrays.items()}
+
+
+def examine(model: Model, recordings: "Recordings | None" = None) -> dict[str, dict[str, dict[str, float]]]:
+    """For each kind of prey that it learnt from, its errors and the responsive algorithm's on new trials."""
+    recipe, arena = model.recipe, arena_of(model.recipe)
+    tests: dict[str, tuple[Prey, int]]
+    if recordings:
+        tests = {"flights held back": (recordings, recipe.dimensions)}
+    elif recipe.prey == "mixed":
+        tests = {f"{name}, {count}D": (prey, count) for name, prey in GENERATED.items() for count in (2, 3)}
+    else:
+        tests = {f"{recipe.prey}, {recipe.dimensions}D": (GENERATED[recipe.prey], recipe.dimensions)}
+    held = Model(replace(recipe, continuous=False), model.weights)
+    results = {}
+    for name, (prey, dimensions) in tests.items():
+        flown = trials(prey, np.random.default_rng([recipe.seed, TEST]), arena, dimensions, TEST_TRIALS)
+        results[name] = {
+            controller: score(launch, flown, arena, predictive=not recipe.binocular).summary()
+            for controller, launch in (("trained", held.launch), ("responsive", Responsive))
         }
+    return results

@@ -1,0 +1,78 @@
+"""On-line backpropagation beside scikit-learn's at batch size 1, and the cost of flying. CPU time, one thread.
+
+python benchmarks/thesis_speed.py
+"""
+
+import time
+import warnings
+from functools import partial
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPRegressor
+from threadpoolctl import threadpool_limits
+
+from syritta import Shadower, shadow
+from syritta.terminal import print_table
+from syritta.thesis.recipe import Recipe
+from syritta.thesis.training import Training
+from syritta_fit.networks.perceptron import Perceptron, random_weights
+
+CASES = {
+    "chapter 5, 10 hidden": ((4, 10, 2), Recipe("perceptron", hidden="10", iterations=1_500_000)),
+    "chapter 5, 20 hidden": ((4, 20, 2), Recipe("perceptron", hidden="20", iterations=1_500_000)),
+    "chapter 6": ((11, 20, 10, 1), Recipe("three-networks", iterations=600_000)),
+    "chapter 7": ((21, 40, 25, 2), Recipe("three-networks", dimensions=3, iterations=300_000)),
+}
+
+
+def seconds(job, repeats=3):
+    times = []
+    for _ in range(repeats):
+        began = time.process_time()
+        job()
+        times.append(time.process_time() - began)
+    return min(times)
+
+
+def learning(name, sizes, recipe):
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(sizes[0], 200_000))
+    targets = 0.5 + 0.3 * np.tanh(inputs[: sizes[-1]])
+    network = Perceptron(sizes, random_weights(sizes, rng))
+    ours = inputs.shape[1] / seconds(partial(network.learn, inputs, targets, 0.1, 0.5))
+    peer = MLPRegressor(
+        hidden_layer_sizes=sizes[1:-1],
+        activation="logistic",
+        solver="sgd",
+        alpha=0,
+        batch_size=1,
+        learning_rate_init=0.1,
+        momentum=0.5,
+        nesterovs_momentum=False,
+        max_iter=1,
+        shuffle=False,
+    )
+    theirs = 3000 / seconds(partial(peer.fit, inputs[:, :3000].T, targets[:, :3000].T.squeeze()))
+    training = Training(recipe)
+    spent = seconds(training.run, repeats=1)
+    whole = training.iterations * len(training.model.weights) / spent
+    return [name, *(f"{rate:,.0f}" for rate in (theirs, ours, ours / theirs, whole, whole / theirs))]
+
+
+def flying(count):
+    prey = np.arange(40)[:, None] * [4.5, 0, 0]
+    starts = 300 + 30 * np.random.default_rng(0).normal(size=(count, 3))
+    shadower = Shadower(starts)
+    step = seconds(lambda: [shadower.step(place) for place in prey]) / len(prey)
+    return [count, f"{step * 1e3:.2f}", f"{seconds(partial(shadow, prey, starts)) * 1e3:.1f}"]
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    with threadpool_limits(1):
+        print_table(
+            ["Updates a second", "scikit-learn", "ours", "times", "ours, flying and validating too", "times"],
+            [learning(name, *case) for name, case in CASES.items()],
+        )
+        print_table(["Shadowers", "A step (ms)", "40 steps (ms)"], map(flying, (1, 20, 1000)))

@@ -1,0 +1,72 @@
+"""`syritta reproduce thesis`, and the options that it shares with `syritta train`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
+
+FlightsOption = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="Recorded flights, in any format that `analyze` reads. Repeatable."),
+]
+RateOption = Annotated[
+    float, typer.Option(min=1e-3, max=1e5, help="Steps a second at which the flights are resampled.")
+]
+
+
+def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path] | None) -> None:
+    if output and output.is_dir():
+        raise typer.BadParameter(f"{output} is a folder; name a file")
+    if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs or []):
+        raise typer.BadParameter(f"{output} is one of the recordings; write somewhere else")
+
+
+def reproduce_thesis(
+    report: Annotated[Path, typer.Option("--report", "--out", help="The page to write.")] = Path("thesis.html"),
+    chapter: Annotated[
+        list[int] | None,
+        typer.Option(help="Only this chapter: 2, 4, 5, 6, 7, or 9 for our own network. Repeatable."),
+    ] = None,
+    flights: FlightsOption = None,
+    rate: RateOption = 24.0,
+    quick: Annotated[bool, typer.Option("--quick", help="Seconds: train briefly and test less.")] = False,
+    iterations: Annotated[
+        int | None, typer.Option(min=1, max=10**11, help="For each network. The thesis used 2e8 to 5e8.")
+    ] = None,
+    replicates: Annotated[
+        int | None, typer.Option(min=2, max=100, help="Of each perceptron in chapter 5. The thesis used 20.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Networks to train at once.  [default: one a core]")] = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Train and compare the controllers of Anderson's thesis, and set the results beside the printed ones."""
+    from syritta.thesis import studies
+
+    unknown = set(chapter or []) - set(studies.CHAPTERS)
+    if unknown:
+        raise typer.BadParameter(f"choose chapters from {', '.join(map(str, studies.CHAPTERS))}")
+    refuse_to_overwrite(report, flights)
+    study = studies.Study.planned(quick, iterations, replicates, flights or [], rate, jobs or -1, seed)
+    chapters = sorted(set(chapter or studies.CHAPTERS))
+    report.parent.mkdir(parents=True, exist_ok=True)
+    findings = {}
+    with progress("Chapters", len(chapters)) as show:
+        for number in chapters:
+            findings[number] = studies.CHAPTERS[number](study)
+            show(len(findings))
+    studies.page(study, findings.values()).save(report)
+    if as_json:
+        print_json({f"chapter_{number}": found.figures for number, found in findings.items()})
+    else:
+        for found in findings.values():
+            print(found.title)
+            for block in found.blocks:
+                if isinstance(block, str):
+                    print(block)
+                elif isinstance(block, studies.Table):
+                    print_table(*block)
+    remark(f"Wrote {report}")
