@@ -1,6 +1,6 @@
 """What the commands that talk to a robot share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,6 +17,20 @@ LogOption = Annotated[
 TargetOption = Annotated[
     str | None, typer.Option(metavar="X,Y", help="The target's rough place, in metres ahead and to the left.")
 ]
+CHECKUP_LINES = {
+    "subtype": "model: {}",
+    "type": "model: {}",
+    "name": "name: {}",
+    "firmware": "firmware: {}",
+    "battery_v": "battery: {:.1f} V",
+    "watchdog_ms": "watchdog: {} ms",
+    "measuring_mode": "measuring mode: {}",
+    "beams": "beams: {}",
+    "baud": "line: {} baud",
+    "rate_hz": "rate: {:.1f} Hz",
+    "age_s": "age on arrival: {:.3f} s",
+    "corrupt_packets": "corrupt packets: {}",
+}
 
 
 def parse_point(text: str | None) -> tuple[float, float] | None:
@@ -35,3 +49,19 @@ def finish(result: dict[str, object], json: bool) -> None:
     if json:
         print_json(result)
     raise typer.Exit(conclude(result))
+
+
+def finish_checkup(reports: dict[str, dict[str, Any]], json: bool) -> None:
+    healthy = not any(report["problems"] for report in reports.values())
+    if json:
+        print_json({"healthy": healthy, **reports})
+    else:
+        for role, report in reports.items():
+            print(f"{role}: {report['port'] or 'none'}")
+            lines = [
+                form.format(report[key]) for key, form in CHECKUP_LINES.items() if key in report and report["answers"]
+            ]
+            for line in lines + [f"PROBLEM: {problem}" for problem in report["problems"]]:
+                print(f"  {line}")
+        print("All is well." if healthy else "Not ready to run.")
+    raise typer.Exit(0 if healthy else 1)
