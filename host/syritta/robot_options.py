@@ -14,6 +14,9 @@ LaserOption = Annotated[
 LogOption = Annotated[
     str | None, typer.Option(metavar="FILE", help="Where to record the run. [default: a new file in runs/]")
 ]
+SpeedOption = Annotated[float, typer.Option(min=0.01, max=0.35, help="In m/s.")]
+TurnRateOption = Annotated[float, typer.Option(min=-1, max=1, help="In rad/s, to the left. 0 is a line.")]
+DistanceOption = Annotated[float, typer.Option(min=0.05, max=100, help="In metres along the path.")]
 TargetOption = Annotated[
     str | None, typer.Option(metavar="X,Y", help="The target's rough place, in metres ahead and to the left.")
 ]

@@ -1,18 +1,17 @@
 import math
-from typing import Annotated
 
 import typer
 
 from syritta.options import SettingsOption
-from syritta.robot_options import LogOption, RobotOption, finish
+from syritta.robot_options import DistanceOption, LogOption, RobotOption, SpeedOption, TurnRateOption, finish
 from syritta.terminal import JsonOption
 
 
 def command(
     robot: RobotOption,
-    speed: Annotated[float, typer.Option(min=0.01, max=0.35, help="In m/s.")] = 0.2,
-    turn_rate: Annotated[float, typer.Option(min=-1, max=1, help="In rad/s, to the left. 0 is a line.")] = 0.0,
-    distance: Annotated[float, typer.Option(min=0.05, max=100, help="In metres along the path.")] = 2.0,
+    speed: SpeedOption = 0.2,
+    turn_rate: TurnRateOption = 0.0,
+    distance: DistanceOption = 2.0,
     settings: SettingsOption = None,
     log: LogOption = None,
     json: JsonOption = False,
