@@ -5,9 +5,9 @@ Give the number of runs, and the first seed, to change them.
 
 import random
 import sys
-from collections import Counter
+from collections import defaultdict
 
-from syritta.emulator.bench import BenchRig, run_on_bench
+from syritta.emulator.bench import BenchRig, Trial, run_on_bench
 from syritta.emulator.faults import NAMES, PROGRAM_FAULTS, Fault
 from syritta.emulator.lab import Lab
 from syritta.terminal import print_table
@@ -27,26 +27,42 @@ def random_fault(rng: random.Random) -> Fault:
     return Fault(name, rng.uniform(0, 14), rng.uniform(0.05, 2) if passes else None)
 
 
+def trial_of(seed: int, watchdog_ms: int = 2000) -> Trial:
+    rng = random.Random(seed)
+    scenario = rng.choice(SCENARIOS)
+    lab = Lab(scenario, seed, [random_fault(rng) for _ in range(rng.randint(1, 3))])
+    lab.robot.flash["watchdog_ms"] = lab.robot.config["watchdog_ms"] = watchdog_ms
+    rig = BenchRig(lab, rng.choice([None, lambda: round(rng.expovariate(1 / 3_000))]))
+    trial = run_on_bench(Job(scenario.settings, rng.choice(CONTROLLERS)), lab, rig, keep_log=False)
+    drive = trial.truth.world.shadower
+    assert drive.speed == drive.turn_rate == 0, f"seed {seed} was left moving"
+    return trial
+
+
 def main(runs: int = 10_000, first_seed: int = 1_000_000) -> None:
-    counts, contacts, least = Counter(), Counter(), {}
+    scores = defaultdict(list)
     for seed in range(first_seed, first_seed + runs):
-        rng = random.Random(seed)
-        scenario = rng.choice(SCENARIOS)
-        faults = [random_fault(rng) for _ in range(rng.randint(1, 3))]
-        lab = Lab(scenario, seed, faults)
-        rig = BenchRig(lab, rng.choice([None, lambda rng=rng: round(rng.expovariate(1 / 3_000))]))
-        trial = run_on_bench(Job(scenario.settings, rng.choice(CONTROLLERS)), lab, rig, keep_log=False)
-        score, drive = trial.truth.score, trial.truth.world.shadower
-        assert drive.speed == drive.turn_rate == 0, f"seed {seed} was left moving"
-        # With its cable pulled no stop can reach the robot, so those runs are shown apart.
-        kind = "robot's cable pulled" if "robot-unplugged" in trial.truth.fault_times else trial.summary["outcome"]
-        counts[kind] += 1
-        contacts[kind] += score.moving_contact
-        least[kind] = min(least.get(kind, 9.0), score.clearance_m, score.obstacle_clearance_m)
-        if score.moving_contact:
-            print(f"contact with seed {seed}: {trial.summary['message']}; {faults}", file=sys.stderr)
-    rows = [[kind, count, contacts[kind], f"{least[kind]:.3f}"] for kind, count in counts.most_common()]
-    print_table(["end of the run", "runs", "contacts while moving", "least gap m"], rows)
+        trial = trial_of(seed)
+        if "robot-unplugged" in trial.truth.fault_times:  # no stop can reach it: all rests on its watchdog
+            scores["robot's cable pulled"].append(trial.truth.score)
+            scores["the same runs, watchdog at 400 ms"].append(trial_of(seed, 400).truth.score)
+        else:
+            scores["a stop can be sent"].append(trial.truth.score)
+            if trial.truth.score.moving_contact:
+                print(f"contact with seed {seed}: {trial.summary['message']}", file=sys.stderr)
+    print_table(
+        ["", "runs", "arrived", "contacts while moving", "least gap m"],
+        [
+            [
+                kind,
+                len(group),
+                sum(score.arrived for score in group),
+                sum(score.moving_contact for score in group),
+                f"{min(min(score.clearance_m, score.obstacle_clearance_m) for score in group):.3f}",
+            ]
+            for kind, group in scores.items()
+        ],
+    )
 
 
 if __name__ == "__main__":

@@ -7,11 +7,16 @@ from syritta_core.laws.law import Law
 from syritta_core.settings import Settings
 from syritta_core.wire.codes import NO_LASER, SERIAL_LASER, SIMULATED_LASER
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from syritta_core.capture import Capture
+
 
 class Job:
     """Shadow with a `controller`, or drive a `course` (speed, turn rate, distance).
 
     With neither, the devices are only listened to and the motors stay off; only then may `robot` be false.
+    `vicon` names the `shadower` and the `target` in a stream that is recorded, and says whether the law `steers` by it.
     """
 
     def __init__(
@@ -21,12 +26,14 @@ class Job:
         course: "tuple[float, float, float] | None" = None,
         laser: str = SERIAL_LASER,
         robot: bool = True,
+        vicon: "dict[str, object] | None" = None,
     ) -> None:
         self.settings = settings
         self.controller = controller
         self.course = course
         self.laser = laser
         self.robot = robot
+        self.vicon = vicon
         if laser not in (SERIAL_LASER, SIMULATED_LASER, NO_LASER):
             raise InputError(f"there is no kind of laser called {laser!r}")
         self.drives = self.law(settings) is not None  # a broken model is refused before any port is opened
@@ -35,6 +42,16 @@ class Job:
         if self.course is not None:
             return Course(*self.course)
         return None if self.controller is None else catalogue.make_law(self.controller, settings)
+
+    def vicon_names(self) -> "list[str]":
+        return [str(self.vicon.get(role)) for role in ("shadower", "target")] if self.vicon else []
+
+    def capture(self, settings: Settings) -> "Capture | None":
+        if not (self.vicon and self.vicon.get("steers")):
+            return None
+        from syritta_core.capture import Capture  # a board has no use for it, and little memory
+
+        return Capture(settings, *self.vicon_names())
 
     def as_dict(self) -> "dict[str, object]":
         """A built-in polynomial is written out too, since a later build may hold another."""
@@ -45,6 +62,7 @@ class Job:
             "model": catalogue.MODELS.get(name) if name else self.controller,
             "course": self.course,
             "laser": self.laser,
+            "vicon": self.vicon,
         }
 
 
@@ -65,4 +83,7 @@ def job_from_dict(values: "dict[str, object]") -> Job:
             raise InputError("a course is three numbers: speed, turn rate and distance")
         course = (course[0], course[1], course[2])
     controller = values.get("model") or values.get("controller")
-    return Job(Settings(settings), controller, course, str(values.get("laser")))
+    vicon = values.get("vicon")
+    if vicon is not None and not isinstance(vicon, dict):
+        raise InputError("the names of Vicon's objects are damaged")
+    return Job(Settings(settings), controller, course, str(values.get("laser")), vicon=vicon)

@@ -4,7 +4,7 @@ from syritta_core.pilot cimport Pilot
 from syritta_core.readings cimport Scan, Status
 from syritta_core.wire.links cimport LaserLink, Link, RobotLink
 
-cdef int ABORTED, RUNNING, NEW_STATUS, NOTHING, ROBOT
+cdef int ABORTED, RUNNING, NEW_STATUS, NOTHING, ROBOT, VICON
 cdef int NEW, CONNECTING, STARTING, DRIVING, LISTENING, CLOSING, FINISHED
 cdef long long WATCH_US, LISTEN_US, LONGEST_GAP_US
 
@@ -31,10 +31,12 @@ cdef class Session:
 
     cpdef void tick(self, long long now)
     cpdef void wake(self, long long now)
+    cpdef bint is_cramped(self)
 
     @cython.locals(gap=cython.longlong)
     cdef void _begin(self, long long now)
 
+    cdef void _feed_poses(self, bytes datagram, long long now)
     cdef void _take(self, int found, long long now)
     cdef void _pass_time(self, long long now, bint tick)
     cdef void _prompt(self, Link link)

@@ -12,7 +12,7 @@ from syritta_core.job import Job
 from syritta_core.outcomes import ABORTED, RUNNING
 from syritta_core.pilot import Pilot
 from syritta_core.readings import Scan, Status
-from syritta_core.wire.codes import DIRTY_WINDOW, NEW_STATUS, NOTHING, ROBOT, SERIAL_LASER, SIMULATED_LASER
+from syritta_core.wire.codes import DIRTY_WINDOW, NEW_STATUS, NOTHING, ROBOT, SERIAL_LASER, SIMULATED_LASER, VICON
 from syritta_core.wire.laser_dialogue import LaserDialogue
 from syritta_core.wire.links import LaserLink, Link, RobotLink
 from syritta_core.wire.robot_dialogue import RobotDialogue
@@ -49,6 +49,9 @@ class Session:
 
     def feed(self, device: int, data: bytes, now: int) -> None:
         """`now` is when the bytes were read."""
+        if device == VICON:
+            self._feed_poses(data, now)
+            return
         link: Link = self.robot if device == ROBOT else self.laser
         self._begin(now)
         link.push(data)
@@ -74,6 +77,10 @@ class Session:
         self._begin(now)
         self._close(ABORTED, message)
         self._settle(False)
+
+    def is_cramped(self) -> bool:
+        """Whether the robot is being driven with something near enough to matter to the guard."""
+        return self.driving and self.pilot is not None and self.pilot.guard.braking.end > 0
 
     def remark(self) -> str:
         """What it is doing, in words for the operator."""
@@ -101,6 +108,15 @@ class Session:
         self._now = now
         if self.driving and gap > LONGEST_GAP_US:
             self._close(ABORTED, f"the program was held up for {gap // 1000} ms")
+
+    def _feed_poses(self, datagram: bytes, now: int) -> None:
+        self._begin(now)
+        try:
+            if self.driving and self.pilot is not None:
+                self.pilot.on_poses(datagram, now)
+        except Exception as error:
+            self._fail(error)
+        self._settle(False)
 
     def _take(self, found: int, now: int) -> None:
         if self.listener is not None:
@@ -166,7 +182,8 @@ class Session:
             self._phase = STARTING
             if job.drives:
                 settings = self.robot_dialogue.settings
-                self.pilot = Pilot(settings, self.robot_dialogue.model, job.law(settings))  # type: ignore[arg-type]
+                model, capture = self.robot_dialogue.model, job.capture(settings)
+                self.pilot = Pilot(settings, model, job.law(settings), capture=capture)  # type: ignore[arg-type]
                 self.robot.start(self.robot_dialogue.enable())
             if job.laser == SERIAL_LASER:
                 self.laser.start(self.laser_dialogue.stream())

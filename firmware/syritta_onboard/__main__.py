@@ -71,6 +71,8 @@ def main(arguments: list[str] | None = None, adapt: Callable[[Job], Job] = lambd
     except (InputError, OSError) as error:
         say(f"syritta: {error}")
         return 1
+    except KeyboardInterrupt:  # before the run began
+        return 1
     if options.json:
         print(json.dumps(result, indent=2))
     return program.conclude(result)

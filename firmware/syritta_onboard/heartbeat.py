@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from syritta_core.errors import InputError
-from syritta_core.settings import Settings
+from syritta_core.session import Session
 from syritta_core.wire import codes, p2os
 from syritta_core.wire.dialogue import SECOND
 from syritta_core.wire.robot_dialogue import braking_time
@@ -22,10 +22,15 @@ STOP = p2os.command(codes.STOP)
 FAREWELL = [p2os.command(codes.ENABLE, 0), p2os.command(codes.CLOSE, 1)]
 
 
+def beat_for(session: Session) -> bytes:
+    return supervisor.CRAMPED_BEAT if session.is_cramped() else supervisor.BEAT
+
+
 class Heartbeat:
-    def __init__(self, port: int, settings: Settings, log: str) -> None:
+    def __init__(self, port: int, session: Session, log: str) -> None:
+        self._session = session
         self.channel, theirs = socket.socketpair()
-        arguments = [theirs.fileno(), port, os.getpid(), log, braking_time(settings) / SECOND]
+        arguments = [theirs.fileno(), port, os.getpid(), log, braking_time(session.job.settings) / SECOND]
         packets = [packet.hex() for packet in (STOP, *FAREWELL)]
         with theirs:
             self.process = subprocess.Popen(
@@ -44,7 +49,8 @@ class Heartbeat:
         except OSError:
             started = b""
         if not started:
-            self.close(True)
+            self.trouble = DIED
+            self.close()
             raise InputError("the supervisor process did not start, so the robot will not be driven")
         self.channel.setblocking(False)
 
@@ -62,13 +68,13 @@ class Heartbeat:
                 self.trouble = "the supervisor process froze"
         except OSError:
             self.trouble = DIED
-        self._send(supervisor.BEAT)
+        self._send(beat_for(self._session))
 
-    def close(self, at_rest: bool) -> None:
+    def close(self) -> None:
         """Unless the robot is known to be at rest, the supervisor stops it before it leaves."""
         if self.trouble:
             self.process.kill()
-        elif at_rest:
+        elif self._session.finished:
             self._send(supervisor.DISMISSAL)
         else:
             self.channel.shutdown(socket.SHUT_WR)

@@ -6,7 +6,7 @@ This module also runs under MicroPython. All that differs between machines is be
 from syritta_core.constants import TICK_US
 from syritta_core.session import Session
 from syritta_core.wire import p2os
-from syritta_core.wire.codes import DEVICE_NAMES, LASER, ROBOT, SERIAL_LASER, STOP
+from syritta_core.wire.codes import DEVICE_NAMES, LASER, ROBOT, SERIAL_LASER, STOP, VICON
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Loop:
         self.log = log
         self.skipped_ticks = 0
         job = session.job
-        self._inputs = [ROBOT] * job.robot + [LASER] * (job.laser == SERIAL_LASER)
+        self._inputs = [ROBOT] * job.robot + [LASER] * (job.laser == SERIAL_LASER) + [VICON] * bool(job.vicon)
         self._free_at = [0, 0]
         self._trouble = ""
         self._aborted = self._introduced = False

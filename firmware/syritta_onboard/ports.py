@@ -5,9 +5,10 @@ from __future__ import annotations
 import errno
 import os
 import socket
+import termios
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import serial
 
@@ -81,11 +82,12 @@ class Port:
     def set_baud(self, rate: int) -> None:
         try:
             self._serial.baudrate = rate
-        except Exception as error:  # termios has an error class of its own
+        except (ValueError, termios.error) as error:
             raise OSError(f"cannot set {rate} baud: {error}") from None
 
     def discard_input(self) -> None:
-        self._serial.reset_input_buffer()
+        with suppress(OSError, termios.error):  # the loop finds out, and says which port
+            self._serial.reset_input_buffer()
 
     def close(self) -> None:
         self._serial.close()

@@ -26,8 +26,8 @@ def drive(
             writer = logwriter.LogWriter(log, runlog.header(session.job))
             stack.callback(_close_log, writer, speak)
         if session.job.drives:
-            heartbeat = rig.heartbeat = Heartbeat(ports[ROBOT].descriptor, session.job.settings, log or "")
-            stack.callback(lambda: heartbeat.close(session.finished))
+            rig.heartbeat = Heartbeat(ports[ROBOT].descriptor, session, log or "")
+            stack.callback(rig.heartbeat.close)
         for port in ports.values():
             port.discard_input()
         loop = Loop(session, rig, writer)

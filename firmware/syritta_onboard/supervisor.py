@@ -11,9 +11,12 @@ import select
 import sys
 import time
 
-PATIENCE = 0.5
 STOP_INTERVAL = 0.05
 BEAT = b"."
+CRAMPED_BEAT = b":"
+# Seconds of silence that count as frozen. Near anything, the guard's margin allows less.
+PATIENCE = 0.5
+CRAMPED_PATIENCE = 0.25
 DISMISSAL = b"!"
 SIGKILL = 9
 
@@ -52,7 +55,7 @@ def supervise(post: Post, braking_time: float, stop: bytes, farewell: list[bytes
     while heard:
         if DISMISSAL in heard:
             return ""
-        heard = post.listen(PATIENCE)
+        heard = post.listen(CRAMPED_PATIENCE if heard.endswith(CRAMPED_BEAT) else PATIENCE)
     if heard is None:
         post.kill_controller()  # nothing less keeps it from finishing a write when it thaws
     for packet in [stop] * round(braking_time / STOP_INTERVAL) + farewell:

@@ -22,6 +22,12 @@ def test_the_robot_stops_in_time_stays_stopped_and_says_why(fault, tmp_path):
     assert words in read_log(tmp_path / "log").end["message"]
 
 
+@pytest.mark.parametrize("fault", ["freeze", "laser-silent", "robot-silent"])
+def test_a_fault_on_the_last_metre_makes_no_contact(fault):
+    for tenths in range(75, 95):
+        assert drive(lab_with(f"{fault}@{tenths / 10}"), controller="pursuit").truth.score.clearance_m > 0.02
+
+
 def test_with_the_robots_cable_pulled_it_tries_to_stop_and_the_watchdog_does():
     trial = drive(lab_with("robot-unplugged@3.1"))
     pulled = trial.truth.fault_times["robot-unplugged"]

@@ -3,7 +3,8 @@
 # The devices, and where the scans come from
 ROBOT = 0
 LASER = 1
-DEVICE_NAMES = ("robot", "laser")
+VICON = 2
+DEVICE_NAMES = ("robot", "laser", "Vicon")
 SERIAL_LASER = "serial"
 SIMULATED_LASER = "simulated"  # MobileSim's or AMRISim's, on the robot's own stream
 NO_LASER = "none"

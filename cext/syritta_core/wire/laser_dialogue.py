@@ -16,6 +16,7 @@ RATES = (9600, 38400, 19200)
 TRIES = 3
 MODE_CHANGE_US = 3 * SECOND
 MEASURING_MODE = 6  # its place in the configuration telegram
+MODE_REPLY = codes.MODE + codes.REPLY
 STOP = bytes((codes.MODE, codes.STOP_STREAM))
 
 
@@ -54,7 +55,7 @@ class LaserDialogue(Dialogue):
         if self._found:
             for request in (STOP, bytes((codes.MODE, codes.RATE_MODES[codes.START_BAUD]))):
                 yield from self._write(lms.telegram(request))
-                yield from self._expect((codes.MODE + codes.REPLY,), 400 * MS)
+                yield from self._expect((MODE_REPLY,), 400 * MS)
 
     def _find(self) -> "Script":
         self.link.stranger = p2os.PacketFramer()
@@ -89,8 +90,8 @@ class LaserDialogue(Dialogue):
         if reply is None and self.link.heard > before:
             # A lone ACK promises a reply. More bytes may be a scan that is still under way.
             reply = yield from self._expect((), MODE_CHANGE_US if self.link.heard == before + 1 else 800 * MS)
-        if reply and reply[0] != codes.MODE + codes.REPLY:
-            yield from self._expect((codes.MODE + codes.REPLY,), SECOND)
+        if reply and reply[0] != MODE_REPLY and not (yield from self._expect((MODE_REPLY,), SECOND)):
+            yield from self._ask(STOP)  # the rate is right, but the request was lost
         return reply is not None
 
     def _rule_out_robot(self) -> "Script":

@@ -74,10 +74,13 @@ class BenchRig(Rig):
 class BenchPost(supervisor.Post):
     """The supervisor's world from the moment at which the controller dies or freezes."""
 
-    def __init__(self, rig: BenchRig) -> None:
+    def __init__(self, rig: BenchRig, last_beat: bytes) -> None:
         self._rig = rig
+        self._unread = [last_beat]
 
     def listen(self, seconds: float) -> bytes | None:
+        if self._unread:
+            return self._unread.pop()
         if self._rig.fate == "kill":
             return b""
         self.sleep(seconds)
@@ -129,7 +132,8 @@ def run_on_bench(job: Job, lab: Lab, rig: BenchRig | None = None, keep_log: bool
         summary = loop.summary()
     except Halted:
         seconds = braking_time(job.settings) / SECOND
-        reason = supervisor.supervise(BenchPost(rig), seconds, heartbeat.STOP, heartbeat.FAREWELL)
+        post = BenchPost(rig, heartbeat.beat_for(loop.session))
+        reason = supervisor.supervise(post, seconds, heartbeat.STOP, heartbeat.FAREWELL)
         summary = {"outcome": "aborted", "message": reason}
         log.records.append((rig.now(), "end", summary))
     until = rig.now() + SETTLE_US

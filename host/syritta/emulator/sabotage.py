@@ -33,7 +33,7 @@ class FragileJob(Job):
     broken = False
 
     def __init__(self, job: Job) -> None:
-        super().__init__(job.settings, job.controller, job.course, job.laser)
+        super().__init__(job.settings, job.controller, job.course, job.laser, vicon=job.vicon)
 
     def law(self, settings: Settings) -> Law | None:
         law = super().law(settings)

@@ -147,4 +147,4 @@ class Scanner(Device):
         )
         readings = np.minimum(ranges * (1000 if unit else 100) + 0.5, mask - codes.BEYOND_RANGE).astype("<u2")
         readings[ranges == UNKNOWN] = mask
-        return struct.pack("<H", scan.count | (unit & 3) << 14) + readings.tobytes()
+        return struct.pack("<H", scan.count | (unit & 3) << 14) + bytes(readings.data)
