@@ -59,7 +59,7 @@ class Commands:
 
     def logs(self) -> Answer:
         with self._shelf.locked():
-            return {path.name: digest(str(path)) for path in self._logs()}
+            return {path.name: digest(str(path)) for path in self._logs() if self._options.log in (None, path.name)}
 
     def doctor(self) -> Answer:
         from syritta_onboard import checkup
@@ -122,6 +122,7 @@ def main(folder: str) -> None:
     parser.add_argument("--laser", metavar="PORT", help="likewise")
     parser.add_argument("--target", type=_numbers, metavar="X,Y", help="run: the target's rough place")
     parser.add_argument("--course", type=_numbers, default=[0.2, 0, 2], help="target: SPEED,TURN_RATE,DISTANCE")
+    parser.add_argument("--log", metavar="NAME", help="logs: only this one")
     parser.add_argument("--search", action="store_true", help="doctor: try every serial port")
     parser.add_argument("--tethered", action="store_true", help="stop if standard input falls silent")
     options = parser.parse_args()

@@ -1,0 +1,1 @@
+"""The shell for a MicroPython board. docs/board.md describes it."""
