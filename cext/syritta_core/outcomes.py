@@ -19,6 +19,8 @@ OUT_OF_RANGE = 15
 NO_TARGET = 16
 TIME_LIMIT = 17
 DISTANCE_LIMIT = 18
+VICON_STALE = 19
+VICON_WRONG = 20
 
 # A name for logs and JSON, and a sentence for people.
 OUTCOMES = {
@@ -44,6 +46,8 @@ OUTCOMES = {
     NO_TARGET: ("no_target", "no single moving target was found within wait_limit"),
     TIME_LIMIT: ("time_limit", "the run reached its time_limit"),
     DISTANCE_LIMIT: ("distance_limit", "the run reached its distance_limit"),
+    VICON_STALE: ("vicon_stale", "Vicon gives no fresh pose of the shadower or of the target"),
+    VICON_WRONG: ("vicon_wrong", "Vicon's poses contradict the laser and the odometry (are the two names swapped?)"),
 }
 
 

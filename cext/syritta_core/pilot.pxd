@@ -1,6 +1,7 @@
 cimport cython
 from libc cimport math
 
+from syritta_core.capture cimport Capture
 from syritta_core.guard.guard cimport Guard
 from syritta_core.laws.law cimport Law
 from syritta_core.motion cimport Motion
@@ -23,9 +24,12 @@ cdef class Pilot:
     cdef bint approaches
     cdef int old_speed_mm, old_turn_deg  # acting until change_time
     cdef long long lead, change_time, checked_time, foreseen_time
+    cdef Capture capture
+    cdef Situation shown  # to the law
 
     cpdef void on_status(self, Status status, long long now)
     cpdef void on_scan(self, Scan scan, long long now)
+    cpdef void on_poses(self, bytes datagram, long long now)
     cpdef void watch(self, long long now)
     cpdef void tick(self, long long now)
     cpdef void halt(self, int outcome)
@@ -33,8 +37,13 @@ cdef class Pilot:
     @cython.locals(situation=Situation)
     cpdef void act_on_truth(self, long long now, bint steer)
 
-    @cython.locals(eyes=Perception, situation=Situation, robot=Motion, time=cython.longlong, age=double)
+    @cython.locals(eyes=Perception, situation=Situation, age=double)
     cdef void _foresee(self, long long now)
+
+    @cython.locals(eyes=Perception, robot=Motion, time=cython.longlong, change_time=cython.longlong)
+    cdef void _forecast(self, long long until)
+
+    cdef void _consult(self, Capture capture, long long now)
 
     @cython.locals(elapsed=double)
     cdef void _check_end(self, long long now, double margin)

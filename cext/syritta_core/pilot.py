@@ -16,13 +16,20 @@ from syritta_core.signals import NAMES
 from syritta_core.situation import Situation
 from syritta_core.tracking.states import AMBIGUOUS, LOCKED
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from syritta_core.capture import Capture
+
 WIRE_TIME = 5_000  # between the arrivals of the speed and the turn rate
 # The run goes this far past its end, so that an estimate's error cannot leave it short.
 END_MARGIN = 0.03
 
 
 class Pilot:
-    """After each call, `speed_mm` and `turn_deg` are what the wheels should have."""
+    """After each call, `speed_mm` and `turn_deg` are what the wheels should have.
+
+    With a `capture`, the law steers by Vicon's poses. The guard, and the end of the run, go by the laser all the same.
+    """
 
     def __init__(
         self,
@@ -31,6 +38,7 @@ class Pilot:
         law: Law,
         may_reverse: bool = False,
         max_beams: int = MAX_BEAMS,
+        capture: "Capture | None" = None,
     ) -> None:
         if settings.behaviour == "retreat" and not may_reverse:
             raise InputError(
@@ -41,6 +49,8 @@ class Pilot:
         self.guard = Guard(settings, model, may_reverse)
         self.situation = Situation(settings)
         self.situation.may_reverse = may_reverse
+        self.capture = capture
+        self.shown = self.situation if capture is None else capture.situation
         self.approaches = settings.behaviour == "approach"
         self.lead = int(settings.command_delay * 1e6) + WIRE_TIME
         self.outcome = RUNNING
@@ -61,6 +71,12 @@ class Pilot:
             self.guard.on_scan(scan.time, self.perception.blind_ahead)
             self.guard.braking.see(self.perception)
         self.watch(now)
+
+    def on_poses(self, datagram: bytes, now: int) -> None:
+        if self.capture is not None:
+            self._forecast(now)
+            self.capture.take(datagram, now, self.situation.robot)
+            self.watch(now)
 
     def watch(self, now: int) -> None:
         """Lets time pass. Call it at least every 50 ms."""
@@ -98,16 +114,7 @@ class Pilot:
         if self.guard.outcome != RUNNING or not self.guard.reported:
             return
         self.foreseen_time = now + self.lead
-        robot = situation.robot
-        robot.place(eyes.x, eyes.y, eyes.heading, eyes.speed, eyes.turn_rate)
-        time = eyes.pose_time
-        if self.change_time > time:
-            robot.command(0.001 * self.old_speed_mm, DEGREE * self.old_turn_deg)
-            robot.advance(1e-6 * (self.change_time - time))
-            time = self.change_time
-        robot.command(0.001 * self.speed_mm, DEGREE * self.turn_deg)
-        robot.advance(max(1e-6 * (self.foreseen_time - time), 0.0))
-
+        self._forecast(self.foreseen_time)
         if not self.guard.driving:
             self.locked = eyes.state == LOCKED
             if self.locked:
@@ -122,6 +129,29 @@ class Pilot:
                 eyes.target_x, eyes.target_y, eyes.target_vx, eyes.target_vy, eyes.target_reach, age
             )
             self._check_end(now, END_MARGIN)
+            if self.capture is not None:
+                self._consult(self.capture, now)
+
+    def _forecast(self, until: int) -> None:
+        """Carries the robot from its newest report through the commands that act before `until`."""
+        eyes = self.perception
+        robot = self.situation.robot
+        robot.place(eyes.x, eyes.y, eyes.heading, eyes.speed, eyes.turn_rate)
+        time = eyes.pose_time
+        change_time = min(self.change_time, until)
+        if change_time > time:
+            robot.command(0.001 * self.old_speed_mm, DEGREE * self.old_turn_deg)
+            robot.advance(1e-6 * (change_time - time))
+            time = change_time
+        robot.command(0.001 * self.speed_mm, DEGREE * self.turn_deg)
+        robot.advance(max(1e-6 * (until - time), 0.0))
+
+    def _consult(self, capture: "Capture", now: int) -> None:
+        if not self.guard.driving:
+            capture.anchor(self.situation, self.perception, self.foreseen_time)
+        outcome = capture.foresee(self.situation, now, self.foreseen_time)
+        if outcome != RUNNING:
+            self.guard.halt(outcome)
 
     def _check_end(self, now: int, margin: float) -> None:
         elapsed = 1e-6 * (now - self.checked_time) if self.guard.driving else 0.0
@@ -135,8 +165,8 @@ class Pilot:
         law = self.law
         self.steered = self.guard.outcome == RUNNING and (self.locked if law.needs_target else self.guard.reported)
         if self.steered:
-            self.situation.derive()
-            law.steer(self.situation)
+            self.shown.derive()
+            law.steer(self.shown)
             self.guard.on_command(now, law.speed, law.turn_rate, law.clamped is not None)
             if law.finished:
                 self.guard.halt(ARRIVED)
@@ -189,7 +219,7 @@ class Pilot:
         if self.steered:
             decision["wanted"] = [self.guard.wanted_speed, self.guard.wanted_turn_rate]
             if self.law.needs_target:
-                decision["signals"] = {NAMES[index]: situation.signals[index] for index in range(len(NAMES))}
+                decision["signals"] = {NAMES[index]: self.shown.signals[index] for index in range(len(NAMES))}
             if self.law.clamped is not None:
                 decision["clamped"] = self.law.clamped
         return decision

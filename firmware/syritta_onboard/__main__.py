@@ -13,7 +13,7 @@ from syritta_core.errors import InputError
 from syritta_core.job import Job
 from syritta_core.laws.catalogue import NAMES
 from syritta_core.settings import Settings
-from syritta_onboard import program
+from syritta_onboard import program, vicon
 from syritta_onboard.ports import laser_kind
 from syritta_onboard.system import say
 
@@ -43,6 +43,8 @@ def parser() -> argparse.ArgumentParser:
     options.add_argument("--controller", default="default", help=f"a model file, or {', '.join(NAMES)}")
     options.add_argument("--settings", metavar="FILE.json")
     options.add_argument("--target", type=point, metavar="X,Y", help="its rough place: metres ahead, and left")
+    options.add_argument("--vicon", metavar="HOST[:PORT]", help="record Vicon's stream, which arrives at this address")
+    options.add_argument("--vicon-names", default=vicon.DEFAULT_NAMES, metavar="SHADOWER,TARGET")
     options.add_argument("--log", metavar="FILE", help="a new file in runs/ if left out")
     options.add_argument("--json", action="store_true", help="print how the run ended as one JSON object")
     return options
@@ -53,13 +55,14 @@ def job_of(options: argparse.Namespace) -> Job:
     if options.target:
         settings = settings.replace(target_near=options.target)
     name = options.controller
+    recorded = vicon.plan(options.vicon, options.vicon_names)
     if name.lower() in NAMES:
-        return Job(settings, name.lower(), laser=laser_kind(options.laser))
+        return Job(settings, name.lower(), laser=laser_kind(options.laser), vicon=recorded)
     if not os.path.exists(name):
         raise InputError(f"the controller {name!r} is neither a file nor one of {', '.join(NAMES)}")
     model = read_json(name)
     try:
-        return Job(settings, model, laser=laser_kind(options.laser))
+        return Job(settings, model, laser=laser_kind(options.laser), vicon=recorded)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
@@ -67,7 +70,7 @@ def job_of(options: argparse.Namespace) -> Job:
 def main(arguments: list[str] | None = None, adapt: Callable[[Job], Job] = lambda job: job) -> int:
     options = parser().parse_args(arguments)
     try:
-        result = program.run(adapt(job_of(options)), options.robot, options.laser, options.log)
+        result = program.run(adapt(job_of(options)), options.robot, options.laser, options.log, vicon=options.vicon)
     except (InputError, OSError) as error:
         say(f"syritta: {error}")
         return 1

@@ -13,6 +13,7 @@ from syritta_onboard.heartbeat import Heartbeat
 from syritta_onboard.loop import Loop
 from syritta_onboard.ports import Port, open_ports
 from syritta_onboard.system import SystemRig, say
+from syritta_onboard.vicon import listening
 
 
 def drive(
@@ -36,12 +37,17 @@ def drive(
 
 
 def run(
-    job: Job, robot: str, laser: str | None, log: str | None = None, speak: Callable[[str], None] = say
+    job: Job,
+    robot: str,
+    laser: str | None,
+    log: str | None = None,
+    speak: Callable[[str], None] = say,
+    vicon: str | None = None,
 ) -> dict[str, object]:
     """Opens the ports for one run. The log goes to a new file in runs/ unless one is named."""
     if log:
         logwriter.refuse_to_overwrite(log)
-    with open_ports(robot, laser) as ports:
+    with open_ports(robot, laser) as serial_ports, listening(serial_ports, job, vicon) as ports:
         return drive(Session(job), ports, log or logwriter.fresh_name(), speak)
 
 

@@ -40,6 +40,8 @@ def load_settings(path: str | Path | None, base: Settings | None = None, **overr
     settings = base or Settings()
     if path is not None:
         values = read_toml(path)
+        if isinstance(values.get("settings"), dict):  # a scenario file, such as a calibration
+            values = values["settings"]
         try:
             settings = settings.replace(**values)
         except InputError as error:

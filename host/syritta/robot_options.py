@@ -34,6 +34,12 @@ CHECKUP_LINES = {
     "age_s": "age on arrival: {:.3f} s",
     "corrupt_packets": "corrupt packets: {}",
 }
+ViconOption = Annotated[
+    str | None,
+    typer.Option(metavar="HOST[:PORT]", help="Record Vicon's object stream, sent to this address of this computer."),
+]
+ViconNamesOption = Annotated[str, typer.Option(metavar="SHADOWER,TARGET", help="The two objects' names in Vicon.")]
+VICON_NAMES = "shadower,target"
 
 
 def parse_point(text: str | None) -> tuple[float, float] | None:

@@ -16,6 +16,12 @@ from syritta_onboard.runlog import RunLog
 
 Floats = NDArray[np.float64]
 MOST_STILL_SCANS = 100
+WALLS_ECHO_SHARE = 0.35
+
+
+def sees_walls(echo_shares: list[float]) -> bool:
+    """From each scan's share of beams with an echo. A few chair legs do not fix the robot's pose."""
+    return bool(np.median(echo_shares) >= WALLS_ECHO_SHARE)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from syritta.calibration.evidence import Estimate, Evidence, Floats
+from syritta.calibration.evidence import Estimate, Evidence, Floats, sees_walls
 from syritta_core.constants import CLEAR, DEGREE, UNKNOWN
 
 FEWEST_BEAMS = 500
@@ -13,7 +13,6 @@ FEWEST_RUNS = 3
 RANGE_STEP = 0.001
 SHORTEST_DRIVE = 0.5
 HEADING_NOISE = 0.05 * DEGREE  # at least
-ECHO_SHARE = 0.35  # of the beams; a few chair legs do not fix the pose
 CORRECTED_SHARE = 0.8  # of the scans taken on the move
 LARGEST_ERRORS = {"turn_scale_sd": 0.006, "drift_sd": 0.002}  # of one run's value
 TOO_LITTLE = {"distance_scale_sd": "drove far", "turn_scale_sd": "turned", "drift_sd": "drove far"}
@@ -51,7 +50,7 @@ def _steps(poses: Floats) -> tuple[Floats, Floats, Floats]:
 
 def odometry_errors(run: Evidence) -> dict[str, float]:
     """Those of one run's errors that it shows, by the name of their deviation in the plant."""
-    if len(run.wheel_poses) < 10 or np.median(run.echo_shares) < ECHO_SHARE:
+    if len(run.wheel_poses) < 10 or not sees_walls(run.echo_shares):
         return {}
     turned, distances, _ = _steps(run.wheel_poses)
     headings, _, middles = _steps(run.room_poses)

@@ -35,7 +35,7 @@ def _misfits(guess: Floats, runs: Sequence[Evidence], asked: Settings) -> Floats
     for run in runs:
         wheels.place(0.0, 0.0, 0.0, 0.0, 0.0)
         wheels.command(0.0, 0.0)
-        coming = (run.commands + [guess[0], 0, 0]).tolist()[::-1]
+        coming = np.add(run.commands, [guess[0], 0, 0]).tolist()[::-1]
         now = 0.0
         for time in run.reports[:, 0].tolist():
             while coming and coming[-1][0] < time:

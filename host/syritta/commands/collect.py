@@ -5,7 +5,7 @@ import typer
 
 from syritta.controllers import ControllerOption, load_controller
 from syritta.options import ScenarioOption, SettingsOption, chosen_scenario
-from syritta.robot_options import TargetOption, parse_point
+from syritta.robot_options import VICON_NAMES, TargetOption, ViconNamesOption, ViconOption, parse_point
 from syritta.terminal import JsonOption, SeedOption, print_json, progress, remark
 
 
@@ -21,6 +21,11 @@ def command(
     laser: Annotated[str | None, typer.Option(metavar="PORT", help="The scanner's port.")] = None,
     settings: SettingsOption = None,
     target: TargetOption = None,
+    vicon: ViconOption = None,
+    vicon_names: ViconNamesOption = VICON_NAMES,
+    by_laser: Annotated[
+        bool, typer.Option("--by-laser", help="Only record Vicon's poses; the teacher steers by the laser.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Record a teacher's runs, on the emulator or on a robot, for `syritta fit`, `teach` and `calibrate`."""
@@ -30,6 +35,8 @@ def command(
 
     if (robot is None) != (laser is None):
         raise typer.BadParameter("give both --robot and --laser, or neither for the emulator")
+    if vicon is not None and robot is None:
+        raise typer.BadParameter("--vicon needs --robot and --laser. `syritta emulate --vicon PORT` emulates all three")
     chosen = chosen_scenario(scenario, settings)
     chosen = replace(chosen, settings=load_settings(None, chosen.settings, target_near=parse_point(target)))
     teacher = load_controller(controller)
@@ -45,10 +52,12 @@ def command(
         from syritta_core.session import Session
         from syritta_onboard import program
         from syritta_onboard.ports import laser_kind, open_ports
+        from syritta_onboard.vicon import listening, plan
 
-        collection = Collection(out, Job(chosen.settings, teacher, laser=laser_kind(laser)))
-        with open_ports(robot, laser) as ports:
-            attend(collection, runs, lambda log: program.drive(Session(collection.job), ports, str(log)))
+        job = Job(chosen.settings, teacher, laser=laser_kind(laser), vicon=plan(vicon, vicon_names, not by_laser))
+        collection = Collection(out, job)
+        with open_ports(robot, laser) as serial_ports, listening(serial_ports, job, vicon) as ports:
+            attend(collection, runs, lambda log: program.drive(Session(job), ports, str(log)))
 
     summary = collection.summary()
     if as_json:

@@ -30,6 +30,9 @@ def command(
         typer.Option(min=0, max=65533, metavar="PORT", help="Serve on loopback TCP from this port up; 0 is any."),
     ] = None,
     two_robots: Annotated[bool, typer.Option("--two-robots", help="The target is a second Pioneer.")] = False,
+    vicon: Annotated[
+        int | None, typer.Option(min=1, max=65535, metavar="PORT", help="Send a Vicon stream to 127.0.0.1:PORT.")
+    ] = None,
     fault: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME[@SECONDS][:DURATION]", help=f"Any of: {', '.join(NAMES)}."),
@@ -82,9 +85,11 @@ def command(
     lab.on_run = conclude
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
+        if vicon:
+            stack.enter_context(lab.vicon.on_loopback(vicon))
         server = stack.enter_context(closing(Server(lab, tcp)))
         tell("\n".join(f"{name}: {port}" for name, port in server.ports.items()))
-        client = stack.enter_context(onboard_process(lab, server.ports, job, log)) if job else None
+        client = stack.enter_context(onboard_process(lab, server.ports, job, log, vicon=vicon)) if job else None
         if not client:
             remark(f"Drive it with: syritta run --robot {server.ports['robot']} --laser {server.ports['laser']}")
         server.serve(done)

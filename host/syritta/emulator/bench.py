@@ -2,6 +2,7 @@
 
 import errno
 import os
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from syritta.emulator.lab import TARGET, Lab, Run
 from syritta.emulator.sabotage import FragileJob
 from syritta_core.job import Job
 from syritta_core.session import Session
-from syritta_core.wire.codes import LASER, ROBOT, START_BAUD
+from syritta_core.wire.codes import LASER, ROBOT, START_BAUD, VICON
 from syritta_core.wire.dialogue import SECOND
 from syritta_core.wire.robot_dialogue import braking_time
 from syritta_onboard import heartbeat, runlog, supervisor
@@ -33,6 +34,7 @@ class BenchRig(Rig):
         self.said: list[str] = []
         self.trouble = ""
         self.fate = ""  # kill or freeze
+        self.datagrams: deque[bytes] = deque(maxlen=1)  # Vicon's newest
         self._stage = lab.stage
         self._lateness = lateness
 
@@ -52,6 +54,8 @@ class BenchRig(Rig):
             self.sleep(self.now() + self._lateness())
 
     def read(self, device: int) -> bytes:
+        if device == VICON:
+            return self.datagrams.pop() if self.datagrams else b""
         end = self.wiring[device]
         if end.unplugged:
             raise OSError(errno.EIO, os.strerror(errno.EIO))
@@ -111,6 +115,8 @@ def run_on_bench(job: Job, lab: Lab, rig: BenchRig | None = None, keep_log: bool
     rig = rig or BenchRig(lab)
     if job.course and lab.target:
         rig.wiring[ROBOT] = lab.devices[TARGET]
+    if job.vicon:
+        lab.vicon.stream_to(rig.datagrams.append)
     fragile = FragileJob(job) if any(fault.name == "law-error" for fault in lab.faults) else None
 
     def befall(name: str) -> None:

@@ -35,7 +35,12 @@ def _befall(process: subprocess.Popen[bytes], fault: str) -> None:
 
 @contextmanager
 def onboard_process(
-    lab: Lab, ports: dict[str, str], job: Job, log: str | Path | None = None, stderr: IO[bytes] | int | None = None
+    lab: Lab,
+    ports: dict[str, str],
+    job: Job,
+    log: str | Path | None = None,
+    stderr: IO[bytes] | int | None = None,
+    vicon: int | None = None,
 ) -> Iterator[subprocess.Popen[bytes]]:
     fragile = any(fault.name == "law-error" for fault in lab.faults)
     with TemporaryDirectory() as folder:
@@ -45,6 +50,7 @@ def onboard_process(
         command = [sys.executable, "-m", "syritta.emulator.sabotage" if fragile else "syritta_onboard"]
         command += ["--robot", ports["robot"], "--laser", ports["laser"], "--settings", str(settings)]
         command += ["--controller", job.controller if isinstance(job.controller, str) else str(model)]
+        command += ["--vicon", f"127.0.0.1:{vicon}"] if vicon else []
         with subprocess.Popen(command + (["--log", str(log)] if log else []), stderr=stderr) as process:
             lab.on_program_fault = lambda fault: _befall(process, fault)
             try:

@@ -119,5 +119,9 @@ DEVICE_FAULTS: dict[str, Callable[["Lab", Fault], Undo]] = {
     "corrupt": _corrupt,
     "left-open": _leave_open,
     "left-streaming": _leave_streaming,
+    "vicon-silent": _setting("vicon", "silent", True),
+    "vicon-gap": _setting("vicon", "hides_target", True),
+    "vicon-frozen": _setting("vicon", "frozen", True),
+    "vicon-swapped": _setting("vicon", "swapped", True),
 }
 NAMES = (*DEVICE_FAULTS, *PROGRAM_FAULTS)

@@ -9,6 +9,7 @@ from syritta.emulator.device import Device, Stage
 from syritta.emulator.faults import DEVICE_FAULTS, Fault
 from syritta.emulator.pioneer import Pioneer
 from syritta.emulator.scanner import Scanner
+from syritta.emulator.vicon import Vicon
 from syritta.world.scenario import Scenario
 from syritta.world.score import Score
 from syritta.world.world import World
@@ -81,6 +82,7 @@ class Lab:
         salt = 3 * (seed << 32 | first_run)
         self.robot = Pioneer(self.stage, self.world.shadower, salt)
         self.scanner = Scanner(self.stage, salt + 1)
+        self.vicon = Vicon(self.stage, salt)
         self.devices: list[Device] = [self.robot, self.scanner]
         self._robots = [self.robot]
         self.target = Pioneer(self.stage, self.world.drive_target(), salt + 2) if two_robots else None

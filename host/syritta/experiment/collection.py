@@ -99,6 +99,9 @@ def _changes(then: dict[str, Any], now: dict[str, Any]) -> Iterable[str]:
         yield f"the teacher was {then.get('controller') or 'a model file'}"
     elif then.get("model") != now["model"]:
         yield "the teacher's polynomial was another"
+    old, new = ("Vicon" if (head.get("vicon") or {}).get("steers") else "the laser" for head in (then, now))
+    if old != new:
+        yield f"the teacher steered by {old}"
     for name, value in now["settings"].items():
         if name not in FREE_SETTINGS and then["settings"][name] != value:
             yield f"{name} was {then['settings'][name]}, and is now {value}"
