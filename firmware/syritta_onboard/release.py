@@ -36,6 +36,11 @@ class Release:
         """The files that are missing or have changed."""
         return sorted(name for name in self._digests if not self._intact(name))
 
+    def import_core(self) -> None:
+        """From the bottom up: imports nested ten deep overflow a board's stack."""
+        for name in self.facts["imports"]:
+            __import__(name)
+
     def controller(self) -> object:
         """A built-in's name, or the model that took the default one's place in this core."""
         from syritta_core import default_model

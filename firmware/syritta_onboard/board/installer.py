@@ -52,9 +52,8 @@ def _test(folder: str) -> "dict[str, Any]":
     release = Release(folder)
     if damaged := release.damaged():
         return {"problem": f"{damaged[0]} was damaged on its way. Flash again"}
-    facts, controller = release.facts, release.controller()
-    del release
-    return _test_wiring(facts) or _replay(f"{folder}/{SELF_TEST}", controller)
+    release.import_core()
+    return _test_wiring(release.facts) or _replay(f"{folder}/{SELF_TEST}", release.controller())
 
 
 def _test_wiring(facts: "dict[str, Any]") -> "dict[str, Any] | None":

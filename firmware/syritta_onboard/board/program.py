@@ -40,6 +40,7 @@ def main(folder: str) -> None:
 
 def _drive(release: Release, lines: "list[Line]", button: "Button | None") -> str:
     """The core is imported only here, to keep the time from a reset to the stop short."""
+    release.import_core()
     from syritta_core.job import Job
     from syritta_core.session import Session
     from syritta_core.settings import Settings

@@ -25,7 +25,7 @@ def compile_all(folder: Path, command: list[str], suffix: str, headers: dict[str
     cache.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=cache) as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         for name, text in headers.items():
-            Path(scratch, name).parent.mkdir(exist_ok=True)
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).write_text(text, encoding="utf-8")
 
         def build(source: Path) -> None:

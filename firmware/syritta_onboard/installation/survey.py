@@ -37,8 +37,7 @@ def headers() -> dict[str, str]:
     specific = folder.parent / (sysconfig.get_config_var("MULTIARCH") or os.curdir) / folder.name / "pyconfig.h"
     if specific.exists():
         paths["pyconfig.h"] = specific
-    wanted = sorted(name for name in paths if name.split("/")[0] == "cpython" or "/" not in name)
-    return {name: paths[name].read_text(encoding="utf-8") for name in wanted}
+    return {name: paths[name].read_text(encoding="utf-8", errors="replace") for name in sorted(paths)}
 
 
 if __name__ == "__main__":

@@ -3,18 +3,22 @@
 import ast
 import json
 import re
+import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from syritta.deployment.bundle import Bundle, package_folder, release_name
+from syritta.deployment.bundle import Bundle, copy_package, package_folder, release_name
 from syritta.terminal import remark
 from syritta_core.errors import InputError
 from syritta_onboard.board import installer
+from syritta_onboard.release import SELF_TEST
 
 Wiring = dict[str, Any]  # robot, laser and button, as the release's manifest holds them
+PACKAGES = ("syritta_core", "syritta_onboard")
 ANSWER_LIMIT = 30  # seconds
 WORK_LIMIT = 900
 MAIN = '''"""Written by `syritta flash`."""
@@ -29,41 +33,55 @@ program.main("{folder}")
 UNIX_ADAPTER = 'from syritta_onboard.board import unix\n\nsys.modules["machine"] = unix\n'
 
 
-def board_sources() -> list[Path]:
-    """The board shell, and whatever it imports of the onboard package."""
-    package = package_folder("syritta_onboard")
-    found = [package / "__init__.py", *sorted((package / "board").glob("*.py"))]
-    for source in found:
-        for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith(package.name):
-                module = package.parent.joinpath(*str(node.module).split("."))
-                paths = [path.with_suffix(".py") for path in (module, *(module / name.name for name in node.names))]
-                found += [path for path in paths if path.exists() and path not in found]
+def modules() -> dict[str, Path]:
+    """The board shell and all of ours that it imports, each after those that it needs."""
+    found: dict[str, Path] = {}
+    seen = set()
+
+    def visit(name: str) -> None:
+        package, *parts = name.split(".")
+        if name in seen or package not in PACKAGES:
+            return
+        seen.add(name)
+        stem = package_folder(package).joinpath(*parts)
+        source = stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
+        if source.exists():
+            visit(name.rpartition(".")[0])
+            for imported in _imports(source):
+                visit(imported)
+            found[name] = source
+
+    for source in sorted((package_folder("syritta_onboard") / "board").glob("[!_]*.py")):
+        visit(f"syritta_onboard.board.{source.stem}")
     return found
+
+
+def _imports(source: Path) -> Iterator[str]:
+    """With names that may turn out not to be modules, and without what is imported only for types."""
+    for statement in ast.parse(source.read_text(encoding="utf-8")).body:
+        for node in () if isinstance(statement, ast.If) else ast.walk(statement):
+            if isinstance(node, ast.ImportFrom):
+                yield str(node.module)
+                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            elif isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
 
 
 def lay_out(bundle: Bundle, wiring: Wiring, parent: Path) -> Path:
     """A release for a board, in a new folder under `parent`. Its main.py belongs beside that folder."""
-    import mpy_cross
-
     name = release_name()
     folder = parent / f"{installer.PREFIX}{name}"
-    bundle.lay_out(folder)
-    for header in folder.rglob("*.h"):
-        header.unlink()
-    sources = {path.relative_to(folder): path for path in folder.rglob("*.py")}
-    sources |= {path.relative_to(package_folder("syritta_onboard").parent): path for path in board_sources()}
-    for relative, source in sources.items():
-        (folder / relative).parent.mkdir(parents=True, exist_ok=True)
-        output = folder / relative.with_suffix(".mpy")
-        process = mpy_cross.run("-s", relative.name, "-o", output, source, stderr=subprocess.PIPE, text=True)
-        complaint = process.communicate()[1]
-        if process.returncode:
-            raise InputError(f"mpy-cross cannot compile {relative}: {complaint.strip()}")
-        (folder / relative).unlink(missing_ok=True)
+    needed = modules()
+    with TemporaryDirectory() as scratch:
+        bundle.lay_out(Path(scratch))
+        copy_package("syritta_onboard", Path(scratch))
+        for module, source in needed.items():
+            relative = source.relative_to(package_folder(module.partition(".")[0]).parent)
+            _compile(Path(scratch, relative), folder / relative.with_suffix(".mpy"))
+        shutil.copyfile(Path(scratch, SELF_TEST), folder / SELF_TEST)
     adapter = UNIX_ADAPTER if isinstance(wiring["robot"][0], str) else ""
     (folder / installer.MAIN).write_text(MAIN.format(folder=folder.name, adapter=adapter), encoding="utf-8")
-    bundle.seal(folder, name, **wiring)
+    bundle.seal(folder, name, **wiring, imports=[module for module in needed if module.startswith("syritta_core")])
     return folder
 
 
@@ -76,7 +94,7 @@ def flash(bundle: Bundle, wiring: Wiring, port: str) -> dict[str, Any]:
         _mpremote(port, ANSWER_LIMIT, "run", installer.__file__, "+", "exec", "tidy()")
         size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
         remark(f"Copying {size / 1000:.0f} kB")
-        _mpremote(port, WORK_LIMIT, "cp", "-r", str(folder), ":")
+        _mpremote(port, WORK_LIMIT, "cp", "-r", str(folder), f":{folder.name}")
     remark("Running the self-test on the board")
     output = _mpremote(port, WORK_LIMIT, "run", installer.__file__, "+", "exec", f"install({folder.name!r})")
     result: dict[str, Any] = json.loads(output.splitlines()[-1])
@@ -100,6 +118,16 @@ def parse_uart(text: str) -> list[int | str]:
 
 def parse_pin(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
+
+
+def _compile(source: Path, output: Path) -> None:
+    import mpy_cross
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    process = mpy_cross.run("-s", source.name, "-o", output, source, stderr=subprocess.PIPE, text=True)
+    complaint = process.communicate()[1]
+    if process.returncode:
+        raise InputError(f"mpy-cross cannot compile {source.name}: {complaint.strip()}")
 
 
 def _mpremote(port: str, limit: float, *arguments: str) -> str:
