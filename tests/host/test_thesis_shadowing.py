@@ -11,6 +11,7 @@ from support import recording
 from syritta import Shadower, shadow
 from syritta.thesis import geometry, measures
 from syritta.thesis.algorithms import ALGORITHMS, Responsive
+from syritta.thesis.flight import fly
 from syritta.thesis.models import SHIPPED_FOLDER, Model, arena_of
 from syritta.thesis.prey import LARGE_STEPS, arcs, stochastic, trials
 from syritta.thesis.recordings import read_recordings
@@ -49,7 +50,7 @@ def test_beyond_the_prey_and_out_of_reach_it_makes_for_the_prey():
 
 @pytest.mark.parametrize("dimensions", [2, 3])
 def test_the_geometry_runs_on_jax_arrays_too(dimensions):
-    jnp = pytest.importorskip("jax.numpy")
+    jax = pytest.importorskip("jax")
     position, prey = np.random.default_rng(1).normal(size=(2, dimensions, 50))
 
     def everything(position, prey):
@@ -59,7 +60,7 @@ def test_the_geometry_runs_on_jax_arrays_too(dimensions):
 
     expected = geometry.camouflaged_move(position, prey) * geometry.visual_error(position, prey)
     np.testing.assert_allclose(everything(position, prey), expected, atol=1e-9)
-    np.testing.assert_allclose(everything(jnp.array(position), jnp.array(prey)), expected, atol=1e-4)
+    np.testing.assert_allclose(jax.jit(everything)(position, prey), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("controller", CONTROLLERS)
@@ -181,7 +182,12 @@ def compared(name, prey, dimensions):
 def test_shipped_networks_beat_the_responsive_algorithm(name, prey, dimensions, key, most):
     ours, responsive = compared(name, prey, dimensions)
     assert ours[key] < most * responsive[key]
-    assert ours["share_caught"] > 0.9 * responsive["share_caught"]
+
+
+def test_our_network_does_not_buy_its_camouflage_by_hanging_back():
+    prey = trials(stochastic, np.random.default_rng(1), LARGE_STEPS, 3, 200)
+    ours, theirs = (fly(launch(prey[:, 0]), prey) for launch in (Model.shipped("network").launch, Responsive))
+    assert geometry.length(ours.path)[-1].mean() > 0.98 * geometry.length(theirs.path)[-1].mean()
 
 
 def test_our_network_halves_the_error_on_real_flies():

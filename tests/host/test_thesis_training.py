@@ -122,7 +122,7 @@ def test_two_way_tests_agree_with_scipys_one_way_tests():
     # Where the second factor repeats the same data, the first's F is the one-way F, doubled.
     doubled = anova(np.repeat(data[:, :1], 2, axis=1))
     assert doubled.first == pytest.approx(stats.f.sf(2 * stats.f_oneway(*data[:, 0]).statistic, 2, 42))
-    assert doubled.second == doubled.interaction == pytest.approx(1)
+    assert doubled[1:] == pytest.approx((1, 1))
 
 
 def test_reproduce_thesis(syritta, tmp_path):

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from syritta_core.errors import InputError
 from syritta_fit.networks._online import organise
 from syritta_fit.networks.samples import Floats, checked_pairs
 
@@ -21,6 +22,8 @@ class SelfOrganisingMap:
 
     def __post_init__(self) -> None:
         checked_pairs(self.sensory, self.motor, (len(self.sensory), len(self.motor)))
+        if not self.sensory.size:
+            raise InputError("a map needs at least one unit")
 
     def learn(self, inputs: ArrayLike, targets: ArrayLike, spread: float, rate: float) -> None:
         """Draws the nearest unit towards each sample in turn."""

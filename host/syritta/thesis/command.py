@@ -32,7 +32,7 @@ def reproduce_thesis(
     ] = None,
     flights: FlightsOption = None,
     rate: RateOption = 24.0,
-    quick: Annotated[bool, typer.Option("--quick", help="Seconds: train briefly and test less.")] = False,
+    quick: Annotated[bool, typer.Option("--quick", help="Under a minute: train briefly and test less.")] = False,
     iterations: Annotated[
         int | None, typer.Option(min=1, max=10**11, help="For each network. The thesis used 2e8 to 5e8.")
     ] = None,
@@ -58,7 +58,6 @@ def reproduce_thesis(
         for number in chapters:
             findings[number] = studies.CHAPTERS[number](study)
             show(len(findings))
-    studies.page(study, findings.values()).save(report)
     if as_json:
         print_json({f"chapter_{number}": found.figures for number, found in findings.items()})
     else:
@@ -69,4 +68,5 @@ def reproduce_thesis(
                     print(block)
                 elif isinstance(block, studies.Table):
                     print_table(*block)
+    studies.page(study, findings.values()).save(report)
     remark(f"Wrote {report}")

@@ -8,13 +8,14 @@ from syritta.thesis import geometry
 Values = NDArray[np.float64]
 
 
-def _from_focal_point(points: ArrayLike, focal_point: ArrayLike) -> Values:
-    return np.moveaxis(np.subtract(points, focal_point, dtype=float), -1, 0)
+def _from_focal_point(path: ArrayLike, prey: ArrayLike, focal_point: ArrayLike) -> list[Values]:
+    both = np.broadcast_arrays(*(np.subtract(points, focal_point, dtype=float) for points in (path, prey)))
+    return [np.moveaxis(points, -1, 0) for points in both]
 
 
 def visual_error(path: ArrayLike, prey: ArrayLike, focal_point: ArrayLike) -> Values:
     """The angle in radians at the prey between the focal point and the shadower, at each sample."""
-    return np.asarray(geometry.visual_error(_from_focal_point(path, focal_point), _from_focal_point(prey, focal_point)))
+    return np.asarray(geometry.visual_error(*_from_focal_point(path, prey, focal_point)))
 
 
 def apparent_size(width: ArrayLike, distance: ArrayLike) -> Values:
@@ -36,7 +37,7 @@ def constraint(path: ArrayLike, prey: ArrayLike, focal_point: ArrayLike, step: f
     It is 1 where the shadower is already on the next constraint line, and 0 where it cannot reach it.
     `step` is how far it can move between samples; by default, the longest move in `path`.
     """
-    positions, lines = _from_focal_point(path, focal_point), _from_focal_point(prey, focal_point)
+    positions, lines = _from_focal_point(path, prey, focal_point)
     if step is None:
         step = np.nanmax(geometry.length(np.diff(positions)), initial=geometry.TINY)
     chord = geometry.half_chord(positions[..., :-1] / step, geometry.unit(lines[..., 1:]))

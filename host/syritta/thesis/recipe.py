@@ -43,14 +43,14 @@ class Recipe:
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            name, value = field.name, getattr(self, field.name)
-            if type(value) is not type(field.default):
+            name, value, default = field.name, getattr(self, field.name), getattr(Recipe, field.name)
+            if type(value) is not type(default):
                 raise InputError(f"{name} cannot be {value!r}")
             if name in CHOICES and value not in get_args(CHOICES[name]):
                 raise InputError(f"{name} is {value!r}; choose from {', '.join(get_args(CHOICES[name]))}")
             if name in RANGES and not RANGES[name][0] <= value <= RANGES[name][1]:
                 raise InputError(f"{name} is {value}; it must be from {RANGES[name][0]} to {RANGES[name][1]}")
-            if value != field.default and self.kind not in ONLY_FOR.get(name, (self.kind,)):
+            if value != default and self.kind not in ONLY_FOR.get(name, (self.kind,)):
                 raise InputError(f"{name.replace('_', ' ')} applies only to: {', '.join(ONLY_FOR[name])}")
         if self.binocular and self.dimensions == 3:
             raise InputError(f"the {self.kind} has two eyes in a plane, so it flies in two dimensions only")
@@ -70,7 +70,9 @@ class Recipe:
         words += ["--rate", rate] if flights else ["--prey", self.prey]
         for field in fields(self):
             value, option = getattr(self, field.name), field.name.replace("_", "-")
-            if field.name in ("kind", "prey") or (value == field.default and field.name != "dimensions"):
+            if field.name in ("kind", "prey") or (
+                value == field.default and not (flights and field.name == "dimensions")
+            ):
                 continue
             switch = f"--{option}" if value else f"--no-{option}"
             words += [switch] if isinstance(value, bool) else [f"--{option}", value]

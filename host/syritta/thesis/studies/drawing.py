@@ -53,7 +53,7 @@ def error_bars(results: Mapping[str, Mapping[str, Errors]]) -> Figure:
             middles = np.arange(len(results)) + (place + 0.5) * width - 0.4
             axes.bar(middles, samples.mean(axis=1), width, yerr=spread, label=name)
         axes.set_xticks(range(len(results)), [name.replace(" ", "\n", 1) for name in results])
-        axes.set(yscale="log", title=f"{measure.capitalize()} error (rad)")
+        axes.set_title(f"{measure.capitalize()} error (rad)")
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     return figure
 

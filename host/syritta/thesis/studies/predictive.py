@@ -11,7 +11,7 @@ from syritta.thesis.flight import Launcher
 from syritta.thesis.geometry import Array
 from syritta.thesis.models import Model
 from syritta.thesis.prey import LARGE_STEPS, arcs, darting, stochastic
-from syritta.thesis.recipe import PreyName, Recipe
+from syritta.thesis.recipe import Kind, PreyName, Recipe
 from syritta.thesis.scores import VISIBLE, Errors, score
 from syritta.thesis.shadowing import queue
 from syritta.thesis.studies.drawing import draw_pursuit, error_bars, error_spread, panels, pursuits
@@ -63,7 +63,7 @@ def chapter_6(study: Study) -> Findings:
     else:
         taught, other, erratic = None, "stochastic", study.test(stochastic, LARGE_STEPS, 2)
         found.add("The prey of eq. 7.1 stand in for the thesis's hoverflies; --flights gives recorded ones.")
-    kind = "three-networks"
+    kind: Kind = "three-networks"
     regular, irregular = study.train([(Recipe(kind), None), (Recipe(kind, "stochastic"), taught)])
     controllers = {"trained on arcs": regular.launch, f"trained on {other}": irregular.launch}
     tests = {"arcs": study.test(arcs, LARGE_STEPS, 2), other: erratic}
@@ -73,7 +73,7 @@ def chapter_6(study: Study) -> Findings:
     found.add(f"Each was trained for {iterations:,} iterations, and each test has {study.trials} trials.")
     found.errors(results)
     share = results["arcs"]["trained on arcs"].summary()["share_visible"]
-    cases = {f"On {prey}": case for prey, *case in zip(tests, controllers.values(), tests.values(), strict=True)}
+    cases = {f"On {prey}": (controllers[f"trained on {prey}"], trials) for prey, trials in tests.items()}
     found.add(
         f"On arcs, {100 * share:.1f} % of steps are above {VISIBLE} rad (printed: 5.5 %). In the thesis both "
         "controllers beat the responsive algorithm on arcs, and only the one trained on flies did on flies.",
@@ -115,7 +115,7 @@ def chapter_7(study: Study) -> Findings:
     names = list(controllers)
     found.tests(
         [
-            *_two_way(results, names[:2], "image motion (trained on arcs)", "significant"),
+            *_two_way(results, names[:2], "image motion (trained on arcs)", ""),
             *_two_way(results, names[2:], "image motion (trained on stochastic)", ""),
             *_better_than_responsive(results),
         ]

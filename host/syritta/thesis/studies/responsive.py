@@ -17,7 +17,7 @@ from syritta.thesis.studies.statistics import anova, scheirer_ray_hare
 from syritta.thesis.studies.study import Findings, Picture, Study, Table, number
 
 MAPS = 3
-MAP_ITERATIONS = 1_000_000  # more change nothing
+MAP_ITERATIONS = 1_000_000  # at most; the thesis gives no number
 TURNS = (0.0, 0.01, 0.02)  # of trajectories a, b and c
 UNITS: dict[Averaging, tuple[int, ...]] = {
     "linear": (1, 2, 3, 4, 5),
@@ -77,14 +77,14 @@ def chapter_4(study: Study) -> Findings:
     rows = []
     for averaging, results in errors.items():
         means = results.mean(axis=(1, 3, 4))
-        rows += [(averaging, units, *mean) for units, mean in zip(UNITS[averaging], means, strict=True)]
+        rows += [(averaging, units, a, b) for units, (a, b) in zip(UNITS[averaging], means, strict=True)]
         for axes, measure, series in zip(grid, MEASURES, means.T, strict=True):
             axes.plot(UNITS[averaging], series, "o-", label=averaging)
             axes.set(xlabel="Units averaged", ylabel=f"Mean {measure} error (rad)", xticks=UNITS["linear"])
     grid[0].legend(frameon=False)
     keys = ("averaging", "units", "direction_error_rad", "rotation_error_rad")
     found.figures = {"iterations": iterations, "errors": [dict(zip(keys, row, strict=True)) for row in rows]}
-    shown = [[*row[:2], *map(number, row[2:])] for row in rows]
+    shown = [[averaging, units, number(a), number(b)] for averaging, units, a, b in rows]
     found.add(
         Table(
             ["Averaging", "Units", "Direction (rad)", "Rotation (rad)"],
@@ -181,7 +181,7 @@ def chapter_5(study: Study) -> Findings:
         f"On a fixed set, after {presented:,} iterations (section 5.1.2), five networks trained on-line err in "
         f"direction by {np.mean(on_line):.3g} rad, and five trained in batches by {np.mean(batch):.3g}.",
     )
-    tests = [("direction: on-line or batch", "Mann-Whitney", stats.mannwhitneyu(on_line, batch).pvalue, "")]
+    tests = [("direction: on-line or batch", "Mann-Whitney", float(stats.mannwhitneyu(on_line, batch).pvalue), "")]
     for index, measure in enumerate(MEASURES):
         effects = scheirer_ray_hare([before[index], continuous[index]])
         against_maps = stats.mannwhitneyu(fixed[index].ravel(), maps[index]).pvalue

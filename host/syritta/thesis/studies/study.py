@@ -89,7 +89,7 @@ class Study:
         if recordings:
             recordings.split()  # refuses too few now, and not after minutes of training
         return cls(
-            iterations or (600_000 if quick else 5_000_000),
+            iterations or (600_000 if quick else 10_000_000),
             replicates or (2 if quick else 5),
             200 if quick else TEST_TRIALS,
             recordings,
