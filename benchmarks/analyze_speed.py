@@ -1,5 +1,6 @@
 """Times `syritta analyze` on tables of a million rows, beside a process that only reads them with pandas."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -30,10 +31,12 @@ def chases(rng: np.random.Generator, samples: int) -> pd.DataFrame:
 
 
 def seconds(*arguments: str) -> float:
+    """CPU time. The command has one thread, so this is its wall time on an idle machine."""
+
     def once() -> float:
-        start = time.perf_counter()
+        start = sum(os.times()[2:4])
         subprocess.run([sys.executable, *arguments], stdout=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - start
+        return sum(os.times()[2:4]) - start
 
     return min(once() for _ in range(3))
 
@@ -60,7 +63,7 @@ def main() -> None:
             ours = seconds("-m", "syritta", "analyze", path, "--json")
             reading = seconds("-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", path)
             rows.append([name, f"{ours:.1f}", f"{reading:.1f}"])
-    print_table(["a million rows", "syritta analyze --json (s)", "pandas.read_csv alone (s)"], rows)
+    print_table(["a million rows", "syritta analyze --json (CPU s)", "pandas.read_csv alone (CPU s)"], rows)
 
     drawn = [pursuits.simulate(rng, "start", 100, 3) for _ in range(300)]
     calls = {"analyze": lambda one: analyze(one.shadower, one.target), "scipy, the point alone": plain_fit}
