@@ -120,7 +120,7 @@ def test_prey_that_stands_still_or_crosses_the_focal_point_gives_a_finite_path(c
 
 def test_a_queue_hides_behind_its_leader():
     paths = queue(PREY, START, 3)
-    assert measures.visual_error(paths[1:], PREY, paths[0]).max() < 1e-4
+    assert measures.visual_error(paths[1:], PREY, paths[0])[:, 2:].max() < 1e-4  # the first step is blind
     assert (np.diff(np.linalg.norm(paths[:, -1] - START, axis=1)) < -10).all()
 
 
