@@ -54,11 +54,12 @@ class Runs:
     def table(self, estimates: Sequence[Estimate]) -> Polynomial:
         return Polynomial(describe(self.recording, estimates))
 
-    def run(self, table: Polynomial) -> bool:
+    def run(self, table: Polynomial, to_the_end: bool = False) -> bool:
         """Leaves the run on the tape. False if it diverges."""
         np.copyto(self.tape, self.blank)
         flat = self.tape.ravel()
-        return all(_kernels.run_free(table, flat, first, stop, self.limits) < 0 for first, stop in self.spans)
+        stable = (_kernels.run_free(table, flat, first, stop, self.limits) < 0 for first, stop in self.spans)
+        return all(list(stable) if to_the_end else stable)
 
     def errors(self) -> Floats:
         """Of the run on the tape, in standard deviations of each output."""

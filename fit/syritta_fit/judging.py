@@ -20,11 +20,15 @@ UNPREDICTABLE = 0.6  # with this share of the variance left, a free run says lit
 SHORTLIST = 80
 COMMITTEE = 8
 COMMITTEE_SPREAD = math.log(3)  # in score
-WORST_STRAYING = 4  # times a model's own error
-DIVERGING = 8
-AMPLIFIED = 1.15
+WORST_STRAYING = 20  # times a model's own error
+STRAYING = 1.0
+PENALTY = 1.0
+FAR = 30.0  # standard deviations of the output
+LOST = 4.0  # the squared distance that a run far astray is charged
 BENEFIT_OF_DOUBT = 3  # terms' worth of score, for the model that the one-step criterion prefers
-TRIAL_ROWS = 4000
+TRIALS = 24
+TRIAL_ROWS = 500
+BLOCKS = (2, 6, 20)  # to a trial
 
 
 @dataclass(eq=False)
@@ -53,7 +57,7 @@ def ranked(contenders: list[Contender], runs: dict[Recording, Runs]) -> list[Con
 
     memory = float(np.median([_memory(runs[each.recording], each) for each in stable[:20]]))
     independent = max(runs[likeliest.recording].count / memory, 3)
-    per_term = math.log(independent) / independent
+    per_term = PENALTY * math.log(independent) / independent
     for each in stable:
         each.score = math.log(max(each.cost, EXACT)) + per_term * each.size
     if likeliest.one_step < math.inf:
@@ -63,7 +67,7 @@ def ranked(contenders: list[Contender], runs: dict[Recording, Runs]) -> list[Con
         return stable
     heads = list({each.family: each for each in reversed(stable)}.values())
     shortlist = [each for place, each in enumerate(stable) if place < SHORTLIST or each in heads]
-    shortlist = [each for each in shortlist if each.score < stable[0].score + math.log(1 + DIVERGING)]
+    shortlist = [each for each in shortlist if each.score < stable[0].score + math.log(1 + WORST_STRAYING)]
     _try_on_other_inputs(shortlist, max(each.window for each in runs.values()))
     return sorted(shortlist, key=lambda each: each.score) + [each for each in stable if each not in shortlist]
 
@@ -78,45 +82,48 @@ def _memory(runs: Runs, contender: Contender) -> float:
 
 
 def _try_on_other_inputs(shortlist: list[Contender], window: int) -> None:
+    """Adds to each model's error its mean squared distance from the committee's median."""
     recordings = {each.recording for each in shortlist}
-    trials = {recording: Runs(_rearranged(recording, window, 1), window) for recording in recordings}
-    harder = {recording: Runs(_rearranged(recording, window, AMPLIFIED), window) for recording in recordings}
-    outputs: dict[Contender, Floats] = {}
-    committee: dict[object, Floats] = {}
+    trials = {recording: Runs(_rearranged(recording, window), window) for recording in recordings}
+
+    def outputs(contender: Contender) -> Floats:
+        runs = trials[contender.recording]
+        runs.run(runs.table(contender.estimates), to_the_end=True)
+        return np.nan_to_num(runs.errors(), nan=FAR).clip(-FAR, FAR)
+
+    best = shortlist[0].score
+    heads = {each.family: each for each in reversed(shortlist) if each.score < best + COMMITTEE_SPREAD}
+    committee = sorted(heads.values(), key=lambda each: each.score)[:COMMITTEE]
+    consensus = np.median([outputs(each) for each in committee], axis=0)
     for each in shortlist:
-        runs = trials[each.recording]
-        table = runs.table(each.estimates)
-        if runs.run(table):
-            outputs[each] = runs.errors()
-            if len(committee) < COMMITTEE and each.score < shortlist[0].score + COMMITTEE_SPREAD:
-                committee.setdefault(each.family, outputs[each])
-        if not harder[each.recording].run(table):
-            each.score += math.log(2)
-    consensus = np.median(list(committee.values()), axis=0) if committee else None
-    for each in shortlist:
-        if each not in outputs:
-            each.score += math.log(1 + DIVERGING)
-        elif consensus is not None:
-            straying = float(np.mean((outputs[each] - consensus) ** 2)) / math.exp(each.score)
-            each.score += math.log1p(min(straying, WORST_STRAYING))
+        own = outputs(each)
+        distances = np.where(np.abs(own) < FAR, np.minimum((own - consensus) ** 2, LOST), LOST)
+        straying = float(np.mean(distances)) / math.exp(each.score)
+        each.score += math.log1p(min(STRAYING * straying, WORST_STRAYING))
 
 
-def _rearranged(recording: Recording, window: int, gain: float) -> Recording:
-    """A true start, then the inputs backwards, mirrored, and shuffled in long and short blocks."""
+def _rearranged(recording: Recording, window: int) -> Recording:
+    """Experiments that each begin as some stretch of the data does, and go on with blocks of its input.
+
+    A block may be backwards, or mirrored about the middle. Signals with few levels keep to their levels.
+    """
     inputs, rng = recording.input_count, np.random.default_rng(0)
-    start = int(recording.usable(window)[0, 0])
-    rows = np.concatenate([np.arange(*span) for span in recording.unbroken()])[:TRIAL_ROWS]
-    u = recording.values[:inputs, rows]
+    u = recording.values[:inputs, np.concatenate([np.arange(*span) for span in recording.unbroken()])]
+    starts = np.concatenate([np.arange(*span) for span in recording.usable(window)])
     middle, low, high = (each(u, axis=1, keepdims=True) for each in (np.mean, np.min, np.max))
     few_levels = np.array([[signal.levels < 4] for signal in recording.signals[:inputs]])
-    pieces = [u[:, ::-1], np.where(few_levels, low + high - u, np.clip(2 * middle - u, low, high))]
-    for count in (8, 32):
-        blocks = np.array_split(u, count, axis=1)
-        pieces += [blocks[place] for place in rng.permutation(count)]
-    u = np.concatenate(pieces, axis=1)
-    u = np.where(few_levels, u, middle + gain * (u - middle))
-    y = np.repeat(recording.values[inputs:, start : start + 1], u.shape[1], axis=1)
+    mirrored = np.where(few_levels, low + high - u, np.clip(2 * middle - u, low, high))
+    experiments = []
+    for trial, start in enumerate(rng.choice(starts, TRIALS)):
+        source = (u, u[:, ::-1], u, mirrored)[trial % 4]
+        block = max(1, min(u.shape[1], TRIAL_ROWS) // BLOCKS[trial % len(BLOCKS)])
+        firsts = rng.integers(u.shape[1] - block + 1, size=TRIAL_ROWS // block + 1)
+        values = np.empty((len(recording.values), window + TRIAL_ROWS))
+        values[:, :window] = recording.values[:, start - window : start]
+        values[:inputs, window:] = source[:, (firsts[:, None] + np.arange(block)).ravel()[:TRIAL_ROWS]]
+        values[inputs:, window:] = recording.values[inputs:, start : start + 1]
+        experiments.append(values)
     other = copy.copy(recording)
-    other.values = np.hstack([recording.values[:, start - window : start], np.vstack([u, y])])
-    other.experiments, other.complete = np.array([[0, other.values.shape[1]]], np.intp), True
+    other.values, other.complete = np.hstack(experiments), True
+    other.experiments = (window + TRIAL_ROWS) * (np.arange(TRIALS, dtype=np.intp)[:, None] + [0, 1])
     return other

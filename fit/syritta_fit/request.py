@@ -110,6 +110,10 @@ class Request:
         sized = self.n_terms is not None or self.as_paper or not self.has_feedback
         return sized and self.lags_given and self.degree is not None
 
+    @property
+    def leaves_terms_open(self) -> bool:
+        return not (self.n_terms or self.as_paper or self.noise_lags or any(self.force) or any(self.bar))
+
     def frames(self, thorough: bool) -> list[Recording]:
         """The recording with each centring that is worth trying.
 

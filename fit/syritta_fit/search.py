@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from syritta_core.errors import InputError
 from syritta_fit import growth
+from syritta_fit.dense import nested_models
 from syritta_fit.estimation import Problem, Structure
 from syritta_fit.freerun import Runs, with_coefficients
 from syritta_fit.judging import EXACT, Contender, ranked
@@ -31,13 +32,14 @@ GROWN_ROWS = 5000
 MOST_CANDIDATES = 6000
 MOST_GROWN_CANDIDATES = 700
 MOST_FOR_PAPER = 200
+MOST_DENSE = 300
 TYPICAL_CANDIDATES = 200  # one penalty for every structure, so that equal models score alike
 GROWTH_STEPS = 32
 REFINING_STEPS = 40
 # In multiply-adds of a sweep, of which a core does some 10 to 30 billion a second.
-LINEAR_EFFORT = 2e11
+LINEAR_EFFORT = 4e10
 PRODUCT_EFFORT = 1.5e11
-NOISE_EFFORT = 5e10
+NOISE_EFFORT = 4e10
 FREE_RUN_EFFORT = 2e11
 FREE_RUN_TERM = 100  # the effort of one term and one derivative at one row
 
@@ -129,6 +131,8 @@ class Search:
         request = self.request
         linear = self._shapes([1] if request.degree in (None, 1) or not request.lags_given else [])
         self._fit_all(linear, LINEAR_EFFORT, 0, 0.3)
+        if linear and request.leaves_terms_open:
+            self._fit_dense()
         degrees = [2, 3, 4, 5] if request.degree is None else [request.degree]
         self._fit_all([shape for shape in self._shapes(degrees) if shape not in linear], PRODUCT_EFFORT, 0.3, 0.55)
         if request.noise_is_open:
@@ -208,17 +212,31 @@ class Search:
             return None
         if noise_lags and not all(estimate.converged for estimate in estimates):
             return None
+        return self._enter(sample, estimates, (LEAST_SQUARES, sample, shape))
+
+    def _enter(self, sample: Recording, estimates: list[Estimate], family: object) -> Contender:
         runs = self.runs[sample]
-        if window(estimates) > runs.window:
-            return None
         table = runs.table(estimates)
         rows = max(runs.count // len(self.outputs), 1)
         one_step = sum(rows * math.log(max(variance, EXACT)) for variance in runs.one_step_costs(table))
         one_step += term_penalty(rows, TYPICAL_CANDIDATES) * len(table.coefficients)
-        family = (LEAST_SQUARES, sample, shape)
         contender = Contender(sample, estimates, LEAST_SQUARES, family, runs.cost(table), one_step)
         self.contenders.append(contender)
         return contender
+
+    def _enter_tuned(self, sample: Recording, estimates: list[Estimate], method: str, shape: Shape) -> Contender:
+        cost = self.runs[sample].cost(self.runs[sample].table(estimates))
+        self.contenders.append(Contender(sample, estimates, method, (method, sample, shape), cost, math.inf))
+        return self.contenders[-1]
+
+    def _fit_dense(self) -> None:
+        request = self.request
+        choices = [request.variables(reach, reach) for reach in self.reaches]
+        choices = [each for each in dict.fromkeys(choices) if 0 < len(each) <= min(MOST_DENSE, self.rows / 10)]
+        variables = list(dict.fromkeys(variable for each in choices for variable in each))
+        if variables and self.first.usable_rows(self.window):
+            for estimates in nested_models(self.first, variables, list(map(len, choices))):
+                self._enter(self.first, estimates, "dense")
 
     def _add_noise_terms(self) -> None:
         """Long lags can stand in for noise terms, so the smallest structures are tried as well as the best."""
@@ -242,10 +260,10 @@ class Search:
             if start.cost < math.inf and left - effort > FREE_RUN_EFFORT * 0.7 and not self.solved:
                 left -= effort
                 process = [estimate.without_noise(len(sample.signals)) for estimate in start.estimates]
-                table = self.runs[sample].table(process)
-                cost = self.runs[sample].descend(table, 15, tolerance=1e-3)
-                family, estimates = (REFINED, sample, shape), with_coefficients(process, table)
-                self.contenders.append(Contender(sample, estimates, REFINED, family, cost, math.inf))
+                runs = Runs(sample, window(process))
+                table = runs.table(process)
+                runs.descend(table, 15, tolerance=1e-3)
+                self._enter_tuned(sample, with_coefficients(process, table), REFINED, shape)
         if self.request.n_terms is not None:
             return
         small = [key for key in self.fitted if key[1].count * len(self.outputs) <= MOST_GROWN_CANDIDATES]
@@ -274,9 +292,7 @@ class Search:
             start = [problem.small_model(()) for problem in problems]
         effort, rows = 0.0, len(runs.tape)
         for estimates in growth.grow(runs, start, offered, request.force, GROWTH_STEPS * len(self.outputs)):
-            cost = self.runs[sample].cost(runs.table(estimates))
-            contender = Contender(sample, estimates, GROWN, (GROWN, sample, shape), cost, math.inf)
-            self.contenders.append(contender)
+            contender = self._enter_tuned(sample, estimates, GROWN, shape)
             effort += 20 * self._free_run_effort(contender.size, rows)
             effort += FREE_RUN_TERM * (3 * rows * shape.count * len(self.outputs) ** 2 + self.rows * contender.size)
         return effort
@@ -295,7 +311,10 @@ class Search:
             estimates = list(map(_keeping, estimates, contender.estimates))
         if method != LEAST_SQUARES or self.request.refine:
             effort = self._free_run_effort(contender.size, recording.usable_rows(0))
-            refined = refine(recording, estimates, max(2, min(REFINING_STEPS, int(FREE_RUN_EFFORT / 4 / effort))))
+            steps = max(2, min(REFINING_STEPS, int(FREE_RUN_EFFORT / 4 / effort)))
+            # A model that was tuned on every row stays as it was judged.
+            as_judged = method != LEAST_SQUARES and recording.sample(GROWN_ROWS) is recording
+            refined = refine(recording, estimates, 0 if as_judged else steps)
             if refined is None:
                 return None
             estimates, method = refined, REFINED if method == LEAST_SQUARES else method

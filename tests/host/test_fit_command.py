@@ -1,0 +1,88 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from planted import SYSTEM, record
+
+GIVEN = ["--input", "u", "--output", "y", "--degree", 2, "--lags", 2, "--terms", 5]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def two_runs():
+    (u, y), (later_u, later_y) = record(200), record(250, seed=1)
+    return pd.DataFrame({"u": np.r_[u, later_u[50:]], "y": np.r_[y, later_y[50:]]})
+
+
+def found(result):
+    return {term["term"]: term["coefficient"] for term in result.json["terms"]}
+
+
+def test_a_spreadsheet_becomes_a_model_a_header_and_a_report(syritta, folder):
+    u, y = record(300)
+    table = pd.DataFrame({"Time (ms)": np.arange(300) * 50, "Pump <b> (V)": u, "Level (m)": y})
+    table.iloc[100, 2] = np.nan
+    table.to_csv("data.csv", sep=";", decimal=",", index=False)
+    options = ["--input", "Pump <b>", "--output", "level", "--header", "tank.h", "--report", "tank.html"]
+    result = syritta("fit", "data.csv", *options, "--test", "data.csv", "--json")
+    assert result.json["test"]["Level"]["free_run_rmse"] < 1e-9
+    model = json.loads((folder / "model.json").read_text())
+    assert (model["sample_period"], model["inputs"][0]["unit"]) == (0.05, "V")
+    assert "tank_step" in (folder / "tank.h").read_text()
+    page = (folder / "tank.html").read_text()
+    assert "Pump &lt;b&gt;" in page
+    assert "Pump <b>" not in page
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        {"Run": ["a"] * 200 + ["b"] * 200},
+        {"trial": [1] + [None] * 199 + [2] + [None] * 199},
+        {"t": np.r_[0:200, 0:200]},
+        {"time": np.r_[0:200, 201:401] / 10},
+        {"timestamp": pd.Timestamp("2024-03-01") + pd.to_timedelta(np.r_[0:200, 900:1100], "s")},
+    ],
+)
+def test_no_lag_crosses_a_change_of_run_or_a_jump_in_time(syritta, marks):
+    two_runs().assign(**marks).to_csv("data.csv", index=False)
+    assert found(syritta("fit", "data.csv", *GIVEN, "--json")) == pytest.approx(SYSTEM)
+
+
+def test_each_file_is_an_experiment(syritta):
+    two_runs()[:200].to_csv("a.csv", index=False)
+    two_runs()[200:].to_csv("b.csv", index=False)
+    assert "y[k] = 1 u[k-1] + 0.5 y[k-1]" in syritta("fit", "a.csv", "b.csv", *GIVEN).out
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "message"),
+    [
+        ([], 2, "--output y"),
+        (["--input", "v", "--output", "y"], 1, "no column 'v'. It has: u, y"),
+        (["--input", "y", "--output", "y"], 1, "named twice"),
+        ([*GIVEN, "--out", "data.csv"], 2, "must end in .json"),
+        ([*GIVEN, "--input-lags", "two"], 2, "cannot read the lags"),
+        ([*GIVEN, "--time", "u"], 1, "even steps"),
+        ([*GIVEN, "--degree", 9, "--lags", 20], 1, "candidate terms"),
+    ],
+)
+def test_a_slip_is_named_and_writes_nothing(syritta, folder, options, code, message):
+    two_runs().to_csv("data.csv", index=False)
+    result = syritta("fit", "data.csv", *options)
+    assert (result.code, message in result.err) == (code, True)
+    assert [path.name for path in folder.iterdir()] == ["data.csv"]
+
+
+def test_collected_runs_give_a_controller_that_arrives(syritta, folder):
+    assert syritta("collect", "--runs", 6, "--out", "runs").code == 0
+    result = syritta("fit", "runs", "--report", "fit.html", "--json").json
+    assert result["training"].keys() == {"speed", "turn_rate"}
+    assert result["simulated"]["arrived"] > 0.5
+    assert json.loads((folder / "model.json").read_text())["sample_period"] == 0.3
