@@ -17,6 +17,7 @@ EXTRA_OF_MODULE = {
     "rosbags": "ros",
     "mpremote": "board",
     "mpy_cross": "board",
+    "ziglang": "cross",
     "dask": "cluster",
     "distributed": "cluster",
 }

@@ -29,6 +29,8 @@ def read_toml(path: str | Path) -> dict[str, Any]:
     path = Path(path)
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES // 1000} kB, so it is not a settings file")
+    if path.stat().st_size == 0 and path.is_file():
+        raise InputError(f"{path} is empty")
     try:
         return _lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except (ValueError, RecursionError) as error:
