@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from syritta.calibration.evidence import Estimate, Evidence, evidence_of
+from syritta.calibration.evidence import Estimate, Evidence
 from syritta.calibration.senses import fit_odometry, fit_scanner
 from syritta.calibration.wheels import LIMITS, fit_wheels
 from syritta.terminal import remark
@@ -103,8 +103,8 @@ def calibrate(paths: Sequence[Path], advance: Callable[[float], object] = lambda
         log = read_log(path)
         if log.damage:
             remark(f"{path}: {log.damage}")
-        if run := evidence_of(log):
-            runs.append(run)
+        if log.devices:
+            runs.append(Evidence(log))
         else:
             remark(f"{path} is left out: {log.end['message']}")
     if not runs:

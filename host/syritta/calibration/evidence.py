@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from syritta.readers.packets import Packets
 from syritta_core.constants import DEGREE
-from syritta_core.errors import InputError
-from syritta_core.models import RobotModel
 from syritta_core.perception import Perception
 from syritta_core.readings import Scan, Status
 from syritta_core.wire import codes, p2os
-from syritta_onboard.replay import Replay, wheel_commands
+from syritta_onboard.replay import wheel_commands
 from syritta_onboard.runlog import RunLog
 
 Floats = NDArray[np.float64]
@@ -43,25 +42,26 @@ class Evidence:
     def __init__(self, log: RunLog) -> None:
         self.name = log.name
         self.job = log.job()
+        packets = Packets(log)
         facts = log.devices["robot"]
         self.robot = " ".join(str(facts.get(key, "")) for key in ("subtype", "name", "serial")).strip()
         settings = self.job.settings
-        model = RobotModel(facts["subtype"], settings)
-        self._eyes = [Perception(settings.replace(landmarks=use), model) for use in (False, True)]
+        self._eyes = [Perception(settings.replace(landmarks=use), packets.model) for use in (False, True)]
         self._reports: list[tuple[float, float, float]] = []
         self._poses: list[list[float]] = []
         self._moved = self._hindered = False
         self.echo_shares: list[float] = []
         self.still_scans: list[Floats] = []  # before the robot first moved
-        Replay(log, self._take)
-        wire_time = 10 * len(p2os.command(codes.VEL, 0)) / facts["baud"] * (self.job.laser != codes.SIMULATED_LASER)
+        for reading in packets:
+            self._take(reading)
+        wire_time = 1e-6 * packets.robot.wire_time(len(p2os.command(codes.VEL, 0)))
         self.commands = np.reshape(wheel_commands(log), (-1, 3)) * [1e-6, 1e-3, DEGREE] + [wire_time, 0, 0]
         self.reports = np.reshape(self._reports, (-1, 3))
         poses = np.reshape(self._poses, (-1, 8))
         self.wheel_poses, self.room_poses = poses[:, :4], poses[:, 4:]
         self._eyes.clear()
 
-    def _take(self, reading: Status | Scan, _arrival: int) -> None:
+    def _take(self, reading: Status | Scan) -> None:
         if isinstance(reading, Status):
             self._moved = self._moved or bool(reading.speed or reading.turn_rate)
             free = reading.motors_on and not (reading.stalled or reading.stop_button or reading.bumped)
@@ -79,13 +79,3 @@ class Evidence:
                 row += (1e-6 * reading.time, eyes.scan_x, eyes.scan_y, eyes.scan_heading)
             self._poses.append(row)
             self.echo_shares.append(eyes.point_count / reading.count)
-
-
-def evidence_of(log: RunLog) -> Evidence | None:
-    """None if the robot was never ready to drive."""
-    if not log.devices:
-        return None
-    try:
-        return Evidence(log)
-    except (KeyError, TypeError, AttributeError, ZeroDivisionError):
-        raise InputError(f"{log.name}: the record of the devices is damaged") from None

@@ -5,6 +5,10 @@ import typer
 
 from syritta.terminal import JsonOption, print_json, print_table, remark
 
+NameOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Its name in the export. [default: the body that fits]")
+]
+
 
 def command(
     log: Annotated[Path, typer.Argument(help="A run log.")],
@@ -12,21 +16,40 @@ def command(
         Path | None,
         typer.Option(help="A page (.html) or the animation alone (.svg). [default: beside the log]"),
     ] = None,
+    truth: Annotated[
+        Path | None, typer.Option(metavar="EXPORT", help="A motion-capture export to score the run by.")
+    ] = None,
+    shadower: NameOption = None,
+    target: NameOption = None,
+    at: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Roughly when the run begins in the export.")
+    ] = None,
+    tolerance: Annotated[
+        float | None, typer.Option(min=0.001, max=0.5, help="Metres by which the export may differ from the log.")
+    ] = None,
+    fps: Annotated[float | None, typer.Option(help="The export's frame rate, if it has no times.")] = None,
+    scale: Annotated[float | None, typer.Option(help="Metres in one of the export's units, if it names none.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Draw a run: paths, error, commands, the equation and an animation, in one file."""
-    from syritta.report.story import story_of_log
+    """Draw and score a run: paths, error, commands, the equation and an animation, in one file."""
+    from syritta.mocap.matching import Hints
+    from syritta.readers.track import Options
+    from syritta.report.truth import story_with_truth
     from syritta.report.write import write_report
     from syritta.world.score import summary_rows
     from syritta_onboard.runlog import read_log
 
     out = out or log.with_suffix(".html")
-    if out.resolve() == log.resolve():
-        raise typer.BadParameter("the report would replace the log", param_hint="--out")
-    story = story_of_log(read_log(log))
+    if out.resolve() in (log.resolve(), truth and truth.resolve()):
+        raise typer.BadParameter("the report would replace a recording", param_hint="--out")
+    if truth is None and any(option is not None for option in (shadower, target, at, fps, scale)):
+        raise typer.BadParameter("--shadower, --target, --at, --fps and --scale describe the export: give --truth")
+    if tolerance is not None and not tolerance > 0:
+        raise typer.BadParameter("it must be a number", param_hint="--tolerance")
+    story = story_with_truth(read_log(log), truth, Hints(shadower, target, at, tolerance), Options(fps, scale))
     write_report(story, out)
     if as_json:
-        print_json({**story.summary(), "report": out})
+        print_json({**story.summary(), "source": story.source, "report": out})
         return
     print_table([story.controller, ""], summary_rows(story.summary()))
     print(story.source)

@@ -1,0 +1,1 @@
+"""Laying a motion-capture recording over a run log."""

@@ -1,0 +1,52 @@
+"""The readings in a run log's bytes. Unlike a replay, this does not need today's core to act as the logged one did."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from syritta_core.errors import InputError
+from syritta_core.models import RobotModel
+from syritta_core.readings import Scan, Status
+from syritta_core.wire import codes, lms, p2os
+from syritta_core.wire.cadence import Cadence
+from syritta_core.wire.links import LaserLink, RobotLink
+from syritta_core.wire.robot_dialogue import SIMULATORS
+from syritta_onboard.runlog import RunLog
+
+
+class Packets:
+    """Iterating gives each Status and Scan from the end of the handshakes, refilled in place."""
+
+    def __init__(self, log: RunLog) -> None:
+        self._log = log
+        self._status, self._scan = Status(), Scan()
+        self.robot, self.laser = RobotLink(self._status, self._scan), LaserLink(self._scan)
+        job = log.job()
+        try:
+            robot, laser = log.devices["robot"], log.devices["laser"]
+            self.model = RobotModel(robot["subtype"], job.settings)
+            self.robot.decoder = p2os.StatusDecoder(self.model)
+            self.robot.instant = any(name in robot["name"].lower() for name in SIMULATORS)
+            self.robot.beat = Cadence(1000 * robot.get("cycle_ms", 0) or codes.STATUS_PERIOD_US)
+            self.robot.report_delay = 1000 * robot.get("kinematics_delay_ms", 0)
+            self.robot.set_baud(max(robot["baud"], codes.START_BAUD))
+            if job.laser == codes.SIMULATED_LASER:
+                self.robot.scan_decoder = p2os.SimulatedScanDecoder()
+            elif job.laser == codes.SERIAL_LASER:
+                self.laser.decoder = lms.ScanDecoder(laser["measuring_mode"], codes.FIELD_DEG, codes.STEP_CENTIDEG)
+                self.laser.set_baud(max(laser["baud"], codes.START_BAUD))
+        except (KeyError, TypeError, AttributeError, OverflowError):
+            raise InputError(f"{log.name}: the record of the devices is missing or damaged") from None
+
+    def __iter__(self) -> Iterator[Status | Scan]:
+        log = self._log
+        ready = log.of_kind("devices")[0][0]
+        settled = max((record[0] for record in log.of_kind("baud") if record[0] < ready), default=0)
+        for when, _, device, data in log.of_kind("in"):
+            if when <= settled or device == codes.VICON:
+                continue
+            link = self.robot if device == codes.ROBOT else self.laser
+            link.begin(when)
+            link.push(data)
+            with suppress(InputError):  # the scanner's fault, which ended the run
+                while (found := link.read()) != codes.NOTHING:
+                    yield self._status if found == codes.NEW_STATUS else self._scan
