@@ -25,6 +25,8 @@ cdef class Perception:
     cdef public long long target_time
     cdef public double target_x, target_y, target_vx, target_vy, target_turn_rate
     cdef public double target_start_x, target_start_y
+    cdef public bint target_moved
+    cdef public double target_spread  # how far off its predicted place may be, at the newest scan
     cdef public double target_reach  # of a circle round the centre that holds the body
     cdef public double target_bearing, target_seen_from_x, target_seen_from_y  # by that scan alone
 

@@ -35,8 +35,9 @@ class Perception:
         self.x = self.y = self.heading = self.speed = self.turn_rate = 0.0
         self.state = SEARCHING
         self.candidates = 0
+        self.target_moved = False
         self.target_x = self.target_y = self.target_vx = self.target_vy = self.target_turn_rate = 0.0
-        self.target_start_x = self.target_start_y = 0.0
+        self.target_start_x = self.target_start_y = self.target_spread = 0.0
         self.target_bearing = self.target_seen_from_x = self.target_seen_from_y = 0.0
         self.scan_x = self.scan_y = self.scan_heading = self.blind_ahead = 0.0
         self.point_count = 0
@@ -66,17 +67,18 @@ class Perception:
         sweep.load(scan)
         if self._odometry.count and sweep.count:
             self._locate(sweep)
-            self._tracker.update(
-                sweep,
-                math.sqrt(landmarks.heading_variance),
-                math.sqrt(landmarks.position_variance),
-                max(landmarks.quarrel - 0.005, 0.0),
-            )
+            self._tracker.update(sweep)
             if self._use_landmarks:
                 landmarks.extend(sweep)
             self._publish_pose()
             self._publish_target(sweep)
         self._publish_points(sweep)
+
+    def candidate_places(self) -> "list[tuple[float, float]]":
+        """Where each moving body was first seen, for the operator to choose from."""
+        return [
+            (track.start_x, track.start_y) for track in self._tracker.tracks if track.alive and track.moved
+        ]
 
     def _locate(self, sweep: Sweep) -> None:
         """Carries the corrected pose forward by the odometry's step, and lets the landmarks adjust it."""
@@ -110,8 +112,10 @@ class Perception:
     def _publish_target(self, sweep: Sweep) -> None:
         self.state, self.candidates = self._tracker.state, self._tracker.candidates
         target = self._tracker.target
+        self.target_spread = target.motion.spread()
         if self.state == LOCKED and target.seen == sweep.time:
             motion = target.motion
+            self.target_moved = target.moved
             self.target_time, self.target_x, self.target_y = target.seen, motion.x, motion.y
             self.target_vx, self.target_vy, self.target_turn_rate = motion.vx, motion.vy, motion.turn_rate
             self.target_start_x, self.target_start_y = target.start_x, target.start_y

@@ -6,37 +6,37 @@ from syritta_core.tracking.odometry cimport Pose
 from syritta_core.tracking.solver cimport Solver
 from syritta_core.tracking.sweep cimport Sweep
 
-cdef double CLEAR, UNKNOWN, PATCH_LENGTH, LEAST_LENGTH, LATER_PATCH_ERROR
-cdef int PATCHES, LEAST_BEAMS, LEAST_MATCHES, MAX_PASSES
+cdef double CLEAR, UNKNOWN, LATER_PATCH_ERROR, USUAL_CORRECTION
+cdef int PATCHES, LEAST_BEAMS, WANTED_BEAMS, LEAST_MATCHES, LEAST_WALLS, MAX_PASSES
 
 
 @cython.final
 cdef class Patch:
     cdef int sightings, doubts, first, last
     cdef long long last_seen
-    cdef bint founding, matched, seen_through
+    cdef bint founding, wall, matched, seen_through
     cdef double x, y, normal_x, normal_y, half_length, variance, tilt_variance, offset
 
 
 @cython.final
 cdef class Landmarks:
     cdef readonly int matches
-    cdef readonly double heading_variance, position_variance, quarrel, _sloppiness
+    cdef readonly double _sloppiness
     cdef list _patches
     cdef unsigned char[::1] _covered
     cdef Solver _belief, _solver
     cdef long long _scans
-    cdef int _tried
-    cdef double _tilt_weight, _last_turn
-    cdef bint _at_start
+    cdef int _tried, _walls
+    cdef double _tilt_weight, _least_length, _last_turn
+    cdef bint _at_start, _known
 
-    @cython.locals(moving=bint)
+    @cython.locals(moving=bint, aligned=bint, back=int, best=int, most=int)
     cdef void correct(self, Sweep sweep, double travel_x, double travel_y, double turn, double turn_rate)
 
-    cdef void _spread_belief(self, double travel_x, double travel_y, double turn, double turn_rate)
+    cdef void _spread_belief(self, Sweep sweep, double travel_x, double travel_y, double turn, double turn_rate)
 
     @cython.locals(_=int)
-    cdef bint _align(self, Sweep sweep)
+    cdef bint _align(self, Sweep sweep, double x, double y, double heading)
 
     @cython.locals(k=int, patch=Patch)
     cdef void _compare(self, Sweep sweep, double slack)

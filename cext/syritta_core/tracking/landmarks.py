@@ -13,11 +13,12 @@ from syritta_core.tracking.solver import Solver
 from syritta_core.tracking.sweep import Sweep
 
 PATCHES = 80
-PATCH_LENGTH = 0.5  # wanted; a distant patch is longer, to hold LEAST_BEAMS
-LEAST_LENGTH = 0.15
 LEAST_BEAMS = 4
+WANTED_BEAMS = 7
 LEAST_MATCHES = 4
+LEAST_WALLS = 2  # of the matches: patches of full length, which a crowd does not form by chance
 MAX_PASSES = 10
+USUAL_CORRECTION = 0.005  # rad in one scan, for a well-kept robot
 LATER_PATCH_ERROR = 0.004  # the pose's error when a patch is made away from the start
 
 
@@ -26,7 +27,7 @@ class Patch:
         self.sightings = 0  # none in an empty slot
         self.doubts = 0
         self.last_seen = 0
-        self.founding = False
+        self.founding = self.wall = False
         self.x = self.y = self.normal_x = self.normal_y = self.half_length = 0.0
         self.variance = self.tilt_variance = 0.0
         # From the newest comparison with a sweep
@@ -38,19 +39,18 @@ class Patch:
 class Landmarks:
     def __init__(self, capacity: int) -> None:
         self.matches = 0
-        self.heading_variance = 0.0  # of this scan's pose against the last few
-        self.position_variance = 0.0
-        self.quarrel = 0.0  # how far the heading has lately been corrected in one scan
         self._patches = [Patch() for _ in range(PATCHES)]
         self._covered = bytearray(capacity)
         self._belief = Solver()  # only its covariance is used
         self._solver = Solver()
         self._scans = 0
-        self._tried = 0
+        self._tried = self._walls = 0
+        self._least_length = 0.0
         self._tilt_weight = 0.0
         self._at_start = True
         self._last_turn = 0.0
-        self._sloppiness = 1.0
+        self._sloppiness = 1.0  # the worst is assumed in the search, until the robot is known
+        self._known = False
 
     def correct(self, sweep: Sweep, travel_x: float, travel_y: float, turn: float, turn_rate: float) -> None:
         """Moves the sweep's pose, which odometry has carried this far since the last one, to fit."""
@@ -62,24 +62,39 @@ class Landmarks:
             self._compare(sweep, 0.0)
             self._review(sweep)
             return
-        self._spread_belief(travel_x, travel_y, turn, turn_rate)
+        self._spread_belief(sweep, travel_x, travel_y, turn, turn_rate)
         pose, solver = sweep.pose, self._solver
         x, y, heading = pose.x, pose.y, pose.heading
         doubt = self._belief.var_a
-        if self._align(sweep):
+        aligned = self._align(sweep, x, y, heading)
+        if 4 * self.matches < 3 * self._tried and travel > 0.02 and self._sloppiness > 0.1:
+            # The wheels may have spun, or, in the logs of some old robots, counted reversing as driving on.
+            best, most = 0, self.matches + 2
+            for back in range(1, 3):
+                if (
+                    self._align(sweep, x - back * travel_x, y - back * travel_y, heading)
+                    and self.matches > most
+                ):
+                    best, most = back, self.matches
+            aligned = self._align(sweep, x - best * travel_x, y - best * travel_y, heading)
+        if aligned:
             self._belief, self._solver = solver, self._belief
-            self.heading_variance, self.position_variance = solver.var_a, 1e-6
+            sweep.heading_error = min(math.sqrt(solver.var_a), sweep.heading_error)
+            sweep.position_error = min(math.sqrt(solver.var_x + solver.var_y), sweep.position_error)
+            self._known = True
             correction = pose.heading - heading
             surprise = min(correction * correction / doubt, 9.0)
             if moving:
                 self._sloppiness = geometry.clamp(self._sloppiness * (0.85 + 0.5 * surprise), 0.002, 1.0)
-            self.quarrel = max(0.9 * self.quarrel, math.fabs(correction))
+            sweep.quarrel = max(0.9 * sweep.quarrel, math.fabs(correction) - USUAL_CORRECTION)
         else:
             pose.place(x, y, heading)
             self.matches = 0
         self._review(sweep)
 
-    def _spread_belief(self, travel_x: float, travel_y: float, turn: float, turn_rate: float) -> None:
+    def _spread_belief(
+        self, sweep: Sweep, travel_x: float, travel_y: float, turn: float, turn_rate: float
+    ) -> None:
         belief = self._belief
         belief.var_x += travel_y * (travel_y * belief.var_a - 2.0 * belief.cov_xa)
         belief.var_y += travel_x * (travel_x * belief.var_a + 2.0 * belief.cov_ya)
@@ -93,20 +108,24 @@ class Landmarks:
         self._last_turn = turn
         heading = 0.02 * math.fabs(turn) + 0.002 * math.fabs(turn_rate) + 0.01 * travel + 0.0003
         position = 0.02 * travel + 0.0003
-        self.heading_variance = heading * heading + self._sloppiness * swing * swing
-        self.position_variance = position * position + self._sloppiness * slip * slip
-        belief.var_x += self.position_variance
-        belief.var_y += self.position_variance
-        belief.var_a += self.heading_variance
+        sweep.heading_error = math.sqrt(heading * heading + self._sloppiness * swing * swing)
+        sweep.position_error = math.sqrt(position * position + self._sloppiness * slip * slip)
+        belief.var_x += sweep.position_error * sweep.position_error
+        belief.var_y += sweep.position_error * sweep.position_error
+        belief.var_a += sweep.heading_error * sweep.heading_error
+        if not self._known:
+            sweep.heading_error, sweep.position_error = heading, position
 
-    def _align(self, sweep: Sweep) -> bool:
+    def _align(self, sweep: Sweep, x: float, y: float, heading: float) -> bool:
         """Gauss-Newton, with a tolerance that starts at the odometry's doubt and halves on each pass."""
         pose, solver, belief = sweep.pose, self._solver, self._belief
-        x, y, heading = pose.x, pose.y, pose.heading
+        pose.x, pose.y = x, y
+        if pose.heading != heading:
+            pose.place(x, y, heading)
         slack = 1.0
         for _ in range(MAX_PASSES):
             self._compare(sweep, slack)
-            if self.matches < LEAST_MATCHES:
+            if self.matches < LEAST_MATCHES or self._walls < LEAST_WALLS:
                 return False
             # Along a corridor, all that the walls seem to say comes from errors in the patches' tilts.
             solver.forget_weak_direction(8.0 * self._tilt_weight)
@@ -123,7 +142,7 @@ class Landmarks:
     def _compare(self, sweep: Sweep, slack: float) -> None:
         self._solver.clear()
         self._tilt_weight = 0.0
-        self._tried = self.matches = 0
+        self._tried = self._walls = self.matches = 0
         for k in range(PATCHES):
             patch = self._patches[k]
             patch.matched = patch.seen_through = False
@@ -185,6 +204,7 @@ class Landmarks:
         self._tilt_weight += weight * patch.tilt_variance
         patch.first, patch.last, patch.offset, patch.matched = first, last, offset, True
         self.matches += 1
+        self._walls += patch.wall
 
     def _review(self, sweep: Sweep) -> None:
         for k in range(PATCHES):
@@ -204,8 +224,10 @@ class Landmarks:
 
     def extend(self, sweep: Sweep) -> None:
         """Makes patches of flat surfaces that neither a patch nor a track accounts for."""
-        if self.matches >= 2 * LEAST_MATCHES and self._scans % 4 and self.quarrel < 0.01:
+        if self.matches >= 2 * LEAST_MATCHES and self._scans % 4 and sweep.quarrel < USUAL_CORRECTION:
             return
+        # Over this length, the curve of a person's side stands out from the noise.
+        self._least_length = max(0.33, math.sqrt(14.0 * sweep.noise))
         for i in range(sweep.count):
             self._covered[i] = sweep.owners[i] or not UNKNOWN < sweep.ranges[i] < CLEAR
         for k in range(PATCHES):
@@ -223,13 +245,14 @@ class Landmarks:
     def _end_of_run(self, sweep: Sweep, first: int) -> int:
         spacing = sweep.ranges[first] * sweep.step
         jump = 3.0 * spacing + 4.0 * sweep.noise
+        wanted = 1.6 * self._least_length
         last = first
         while last + 1 < sweep.count and not self._covered[last + 1]:
             if math.fabs(sweep.ranges[last + 1] - sweep.ranges[last]) > jump:
                 break
             last += 1
             across, deep = (last - first) * spacing, sweep.ranges[last] - sweep.ranges[first]
-            if last - first >= LEAST_BEAMS and across * across + deep * deep > PATCH_LENGTH * PATCH_LENGTH:
+            if last - first + 1 >= WANTED_BEAMS and across * across + deep * deep > wanted * wanted:
                 break
         return last
 
@@ -239,7 +262,7 @@ class Landmarks:
         chord_x = sweep.ranges[last] * sweep.cos[last] - start_x
         chord_y = sweep.ranges[last] * sweep.sin[last] - start_y
         length = geometry.norm(chord_x, chord_y)
-        if length < LEAST_LENGTH:
+        if length < self._least_length:
             return False
         chord_x, chord_y = chord_x / length, chord_y / length
         # A line through the points, as a height v above a distance u along their chord
@@ -270,6 +293,7 @@ class Landmarks:
         patch.half_length = min(mean_u, length - mean_u) * (1.0 + 0.5 / count)
         scatter = max(scatter, sweep.noise * sweep.noise)
         patch.founding = self._at_start
+        patch.wall = count >= WANTED_BEAMS and length > 1.4 * self._least_length
         patch.variance = scatter / count + (0.0 if self._at_start else LATER_PATCH_ERROR * LATER_PATCH_ERROR)
         patch.tilt_variance = scatter / uu
         patch.sightings, patch.doubts, patch.last_seen, patch.matched = 1, 0, self._scans, False

@@ -13,11 +13,13 @@ cdef int MAX_PASSES
 cdef class Sighting:
     cdef readonly double x, y, angle, var_x, var_y, cov_xy, score
     cdef readonly int first, last, hits
-    cdef readonly bint clean
+    cdef readonly bint clean, distinct
 
 
 cdef class Shape:
-    cdef double reach, least_width, top_speed, agility, least_travel
+    cdef double reach, least_width, top_speed, agility, least_travel, least_change
+    cdef double[::1] others
+    cdef int other_count
 
     cdef bint fit(self, Sweep sweep, Sighting sighting, double slack)
     cdef bint fit_run(self, Sweep sweep, Sighting sighting, int first, int last)
@@ -27,12 +29,15 @@ cdef class Shape:
 
 
 cdef class Outline(Shape):
-    cdef double _core_x, _core_y, _corner, _tolerance, _cos, _sin, _normal_x, _normal_y
+    cdef double _core_x, _core_y, _corner, _tolerance, _cos, _sin, _normal_x, _normal_y, _flaws
     cdef bint _round
     cdef Solver _solver
+    cdef Sighting _turned
+
+    cdef bint fit(self, Sweep sweep, Sighting sighting, double slack)
 
     @cython.locals(_=int)
-    cdef bint fit(self, Sweep sweep, Sighting sighting, double slack)
+    cdef bint _settle(self, Sweep sweep, Sighting sighting, double slack)
 
     @cython.locals(i=int)
     cdef bint fit_run(self, Sweep sweep, Sighting sighting, int first, int last)
@@ -50,12 +55,19 @@ cdef class Outline(Shape):
     @cython.locals(i=int, first=int, last=int, hits=int, against=int)
     cdef void _judge(self, Sweep sweep, Sighting sighting) noexcept
 
+    @cython.locals(i=int, beam=int)
+    cdef double _edge_score(self, Sweep sweep, Sighting sighting, int hit, int side, double rim) noexcept
+
 
 cdef class Legs(Shape):
+    @cython.locals(first=int, last=int, edges=int)
     cdef bint fit(self, Sweep sweep, Sighting sighting, double slack)
 
     @cython.locals(middle=int)
     cdef bint fit_run(self, Sweep sweep, Sighting sighting, int first, int last)
 
-    @cython.locals(first=int, last=int, end=int, middle=int, near=bint)
+    @cython.locals(first=int, last=int, end=int, middle=int)
     cdef bint _gather(self, Sweep sweep, Sighting sighting, double slack) noexcept
+
+    @cython.locals(k=int)
+    cdef double _nearest_other(self, double x, double y) noexcept

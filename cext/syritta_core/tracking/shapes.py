@@ -1,13 +1,17 @@
 """Finding a body's centre in one sweep, and judging how well the beams agree that it is there."""
 
 import math
+from array import array
 
 from syritta_core import geometry
 from syritta_core.constants import CLEAR, UNKNOWN
+from syritta_core.models import DX
+from syritta_core.settings import Settings
 from syritta_core.tracking.solver import Solver
 from syritta_core.tracking.sweep import Sweep
 
 MAX_PASSES = 8
+MAX_BODIES = 12
 
 
 class Sighting:
@@ -18,8 +22,9 @@ class Sighting:
         self.var_x = self.var_y = self.cov_xy = 0.0
         self.first = self.last = 0  # the beams at its edges
         self.hits = 0
-        self.score = 0.0  # roughly, the beams for it less those against
+        self.score = 0.0  # from below 0 for a poor fit to 13 for a whole body, finely drawn and standing free
         self.clean = False  # mostly in view, and nothing speaks against it
+        self.distinct = False  # also unlike a piece of something larger
 
 
 class Shape:
@@ -29,6 +34,10 @@ class Shape:
         self.top_speed = top_speed
         self.agility = agility  # spectral density of its acceleration, m²/s³
         self.least_travel = 0.03  # before it counts as moving
+        self.least_change = 0.25  # of free space, likewise: see Memory.change
+        # Where the other known bodies should be: x and y of each
+        self.others = array("d", bytes(16 * MAX_BODIES))
+        self.other_count = 0
 
     def fit(self, sweep: Sweep, sighting: Sighting, slack: float) -> bool:
         """Improves a sighting that may be `slack` metres out. False if there is no body there."""
@@ -57,10 +66,14 @@ class Outline(Shape):
         self._tolerance = tolerance  # how far the real outline may be from this one
         self._round = self._core_x + self._core_y < 1e-6
         self._solver = Solver()
+        self._turned = Sighting()
+        self._flaws = 0.0  # of the newest fit
         self._cos, self._sin = 1.0, 0.0
         self._normal_x = self._normal_y = 0.0
-        Shape.__init__(self, geometry.norm(self._core_x, self._core_y) + corner, min(length, width), 0.7, 2e-5)
-        self.least_travel = 0.025 + 3.0 * tolerance
+        Shape.__init__(
+            self, geometry.norm(self._core_x, self._core_y) + corner, min(length, width), 0.7, 2e-5
+        )
+        self.least_travel = 0.03 if self._round else 0.08  # a flat side lets a fit slide
 
     def fit_run(self, sweep: Sweep, sighting: Sighting, first: int, last: int) -> bool:
         x = y = 0.0
@@ -73,12 +86,23 @@ class Outline(Shape):
         if not self._round:
             for i in range(6):
                 sighting.x, sighting.y, sighting.angle = x, y, 0.5236 * i
-                if self.fit(sweep, sighting, 0.6 * self.reach) and sighting.score > best_score:
+                if self._settle(sweep, sighting, 0.6 * self.reach) and sighting.score > best_score:
                     best_angle, best_score = 0.5236 * i, sighting.score
         sighting.x, sighting.y, sighting.angle = x, y, best_angle
         return self.fit(sweep, sighting, 0.6 * self.reach)
 
     def fit(self, sweep: Sweep, sighting: Sighting, slack: float) -> bool:
+        found = self._settle(sweep, sighting, slack)
+        if found and not self._round and self._flaws > 0.3:
+            # Its length may have been taken for its width.
+            turned = self._turned
+            turned.x, turned.y, turned.angle = sighting.x, sighting.y, sighting.angle + 1.5708
+            if self._settle(sweep, turned, 0.3 * self.reach) and turned.score > sighting.score + 0.3:
+                sighting.x, sighting.y, sighting.angle = turned.x, turned.y, turned.angle
+                return self._settle(sweep, sighting, 0.0)
+        return found
+
+    def _settle(self, sweep: Sweep, sighting: Sighting, slack: float) -> bool:
         solver = self._solver
         least_slack = 2.0 * (sweep.noise + self._tolerance)
         for _ in range(MAX_PASSES):
@@ -129,7 +153,10 @@ class Outline(Shape):
         else:
             distance, end, side = side, 0.0, 1.0
         end, side = -end if along < 0.0 else end, -side if across < 0.0 else side
-        self._normal_x, self._normal_y = self._cos * end - self._sin * side, self._sin * end + self._cos * side
+        self._normal_x, self._normal_y = (
+            self._cos * end - self._sin * side,
+            self._sin * end + self._cos * side,
+        )
         return distance - self._corner
 
     def _half_width(self, x: float, y: float) -> float:
@@ -205,13 +232,33 @@ class Outline(Shape):
             depth = self._half_width(-sin, cos) - math.fabs(cos * sighting.y - sin * sighting.x)
             if depth > rim and (facing < 0.0 or height < 0.1):
                 against += 1  # it went through, or stopped too close in front to be something else
-        misfit /= variance
         sighting.hits = hits
-        sighting.score = hits - 0.25 * misfit - 2.0 * against
+        if hits == 0:
+            return
         expected = self.least_width / max(spacing, 1e-6)
+        worth = min(1.0, 10.0 / expected)  # of one beam: up close, many say the same thing
+        self._flaws = flaws = worth * (2.5 * against + 0.6 * max(misfit / variance - hits - 1.0, 0.0))
+        edges = self._edge_score(sweep, sighting, sighting.first, -1, rim)
+        edges += self._edge_score(sweep, sighting, sighting.last, 1, rim)
+        sighting.score = min(worth * (hits - 1), 10.0) + edges - flaws - 0.05 * misfit / (variance * hits)
         sighting.clean = (
-            hits >= max(2.0, 0.7 * expected - 1.0) and 10 * against <= hits and misfit < 1.3 * hits + 3.0
+            hits >= max(2.0, 0.7 * expected - 1.0) and flaws < 0.2 * worth * hits + 0.3 and edges >= 0.0
         )
+        sighting.distinct = sighting.clean and (self._round or edges > 2.0)
+
+    def _edge_score(self, sweep: Sweep, sighting: Sighting, hit: int, side: int, rim: float) -> float:
+        """For it if the first beam clear of the outline goes well past; against it if the surface goes on."""
+        for i in range(1, 6):
+            beam = hit + side * i
+            if beam < 0 or beam >= sweep.count:
+                break
+            cos, sin, reading = sweep.cos[beam], sweep.sin[beam], sweep.ranges[beam]
+            if self._half_width(-sin, cos) - math.fabs(cos * sighting.y - sin * sighting.x) < -0.3 * rim:
+                beyond = reading - cos * sighting.x - sin * sighting.y
+                if beyond > 0.5 * self.reach:
+                    return 1.5
+                return -1.0 if beyond > -1.5 * self.reach and reading != UNKNOWN else 0.0
+        return 0.0
 
 
 class Legs(Shape):
@@ -219,7 +266,8 @@ class Legs(Shape):
 
     def __init__(self, radius: float) -> None:
         Shape.__init__(self, radius + 0.2, 0.05, 2.5, 0.5)
-        self.least_travel = 0.3
+        self.least_travel = 1.1 * self.reach
+        self.least_change = 0.9
 
     def fit_run(self, sweep: Sweep, sighting: Sighting, first: int, last: int) -> bool:
         middle = (first + last) // 2
@@ -232,8 +280,15 @@ class Legs(Shape):
             return False
         sighting.var_x = sighting.var_y = 0.005
         sighting.cov_xy = 0.0
-        sighting.score = min(sighting.hits, 6)
-        sighting.clean = sighting.hits >= 3
+        # A piece of wall between two shadows is as narrow as a leg, but does not stand in front of its neighbours.
+        first, last = sighting.first, sighting.last
+        edges = 0
+        if first > 0 and not UNKNOWN < sweep.ranges[first - 1] < sweep.ranges[first]:
+            edges += 1
+        if last + 1 < sweep.count and not UNKNOWN < sweep.ranges[last + 1] < sweep.ranges[last]:
+            edges += 1
+        sighting.score = 2.0 + 1.5 * edges + min(sighting.hits, 6)
+        sighting.clean = sighting.distinct = sighting.hits >= 3 and edges == 2
         return True
 
     def _gather(self, sweep: Sweep, sighting: Sighting, slack: float) -> bool:
@@ -248,8 +303,12 @@ class Legs(Shape):
                 width = sweep.width(first, last)
                 distance = sweep.ranges[middle] + 0.3 * width
                 x, y = distance * sweep.cos[middle], distance * sweep.sin[middle]
-                near = geometry.norm(x - sighting.x, y - sighting.y) < self.reach + slack
-                if near and width < 1.5 * self.reach:
+                away = geometry.norm(x - sighting.x, y - sighting.y)
+                if (
+                    away < self.reach + slack
+                    and width < 1.5 * self.reach
+                    and self._nearest_other(x, y) > away
+                ):
                     weight = min(width, 0.1) + 0.01
                     sum_x += weight * x
                     sum_y += weight * y
@@ -262,3 +321,20 @@ class Legs(Shape):
         if sighting.hits:
             sighting.x, sighting.y = sum_x / total, sum_y / total
         return sighting.hits > 0
+
+    def _nearest_other(self, x: float, y: float) -> float:
+        nearest = 1e9
+        for k in range(self.other_count):
+            nearest = min(nearest, geometry.norm(x - self.others[2 * k], y - self.others[2 * k + 1]))
+        return nearest
+
+
+def shape_of(settings: Settings) -> Shape:
+    if settings.target_shape == "person":
+        return Legs(settings.target_radius)
+    if settings.target_shape == "box":
+        return Outline(settings.target_length, settings.target_width, 0.005, 0.004)
+    if settings.target_shape == "pioneer":
+        return Outline(DX[0] + DX[1], 2.0 * DX[2], 0.02, 0.01)
+    radius = settings.target_radius
+    return Outline(2.0 * radius, 2.0 * radius, radius, 0.002)

@@ -25,17 +25,20 @@ cdef class View:
     @cython.locals(i=int, first=int, last=int)
     cdef bint sees_past(self, double outer_x, double outer_y, double margin, double blur) noexcept
 
+    @cython.locals(i=int, beam=int)
+    cdef bint shows(self, double outer_x, double outer_y, double tolerance) noexcept
+
 
 @cython.final
 cdef class Sweep(View):
     cdef double[::1] cos, sin, _masks
     cdef unsigned char[::1] owners, _masked
-    cdef readonly double noise, blind_ahead
+    cdef readonly double noise, blind_ahead, heading_error, position_error, quarrel
     cdef double _yaw, _min_range, _scanner_first_angle, _scanner_step
     cdef bint _upside_down, _backwards
-    cdef int _ahead_from, _ahead_to, _noise_samples
+    cdef int _ahead_from, _ahead_to, _noise_known
 
-    @cython.locals(i=int, count=int, usable=int, blind=int)
+    @cython.locals(i=int, count=int, usable=int, blind=int, _=int)
     cdef void load(self, Scan scan)
 
     @cython.locals(i=int, k=int, rightmost=int)
@@ -43,6 +46,8 @@ cdef class Sweep(View):
 
     @cython.locals(i=int, used=int)
     cdef void _measure_noise(self) noexcept
+
+    cdef double doubt_at(self, double distance) noexcept
 
     @cython.locals(last=int)
     cdef int end_of_run(self, int first, double jump) noexcept

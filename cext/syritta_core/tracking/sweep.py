@@ -73,6 +73,16 @@ class View:
                 return False
         return True
 
+    def shows(self, outer_x: float, outer_y: float, tolerance: float) -> bool:
+        """Did a beam next to this point end at it?"""
+        x, y = self.pose.inner_x(outer_x, outer_y), self.pose.inner_y(outer_x, outer_y)
+        distance = geometry.norm(x, y)
+        beam = int(self.beam_at(x, y) + 0.5)
+        for i in range(max(beam - 1, 0), min(beam + 2, self.count)):
+            if math.fabs(self.ranges[i] - distance) < tolerance:
+                return True
+        return False
+
 
 class Sweep(View):
     def __init__(self, settings: Settings, capacity: int) -> None:
@@ -82,6 +92,8 @@ class Sweep(View):
         self.owners = bytearray(capacity)  # the number of the track that each beam hit, or 0
         self.noise = LEAST_NOISE
         self.blind_ahead = 0.0
+        # Standard deviations of the pose, against the last few, and how far its heading may have jumped
+        self.heading_error = self.position_error = self.quarrel = 0.0
         self._masked = bytearray(capacity)
         self._masks = array("d", [edge * PI / 180.0 for mask in settings.laser_masked_deg for edge in mask])
         self._yaw = settings.laser_yaw_deg * PI / 180.0
@@ -92,7 +104,7 @@ class Sweep(View):
         self._backwards = False
         self._ahead_from = 0
         self._ahead_to = 0
-        self._noise_samples = 0
+        self._noise_known = 0  # scans that have added to the estimate, up to a few
 
     def load(self, scan: Scan) -> None:
         if (
@@ -113,13 +125,16 @@ class Sweep(View):
                 usable += 1
                 blind += self.ranges[i] == UNKNOWN
         self.blind_ahead = 1.0 * blind / usable if usable else 1.0
-        self._measure_noise()
+        for _ in range(1 if self._noise_known else 4):
+            self._measure_noise()
 
     def _lay_out(self, scan: Scan) -> None:
         if scan.count > len(self.ranges):
             raise InputError(f"a scan has {scan.count} beams; the most is {len(self.ranges)}")
         if not 1e-5 < math.fabs(scan.step) < 1.0 or not math.fabs(scan.first_angle) < 7.0:
-            raise InputError(f"a scan's beams cannot start at {scan.first_angle} and be {scan.step} rad apart")
+            raise InputError(
+                f"a scan's beams cannot start at {scan.first_angle} and be {scan.step} rad apart"
+            )
         self.count = scan.count
         self._scanner_first_angle = scan.first_angle
         self._scanner_step = scan.step
@@ -141,10 +156,10 @@ class Sweep(View):
                 self._ahead_from, self._ahead_to = min(self._ahead_from, i), i + 1
 
     def _measure_noise(self) -> None:
-        """From third differences, which a smooth surface does not add to. Their mean size is 3.57 sigma."""
+        """From third differences, which a smooth surface does not add to. Those kept average 3.2 sigma."""
         total = 0.0
         used = 0
-        limit = max(12.0 * self.noise, 0.2 if self._noise_samples == 0 else 0.0)
+        limit = 9.0 * self.noise if self._noise_known else 0.2
         for i in range(0, self.count - 3, 4):
             size = math.fabs(
                 self.ranges[i] - self.ranges[i + 3] + 3.0 * (self.ranges[i + 2] - self.ranges[i + 1])
@@ -153,9 +168,13 @@ class Sweep(View):
                 total += size
                 used += 1
         if used >= 5:
-            self._noise_samples = min(self._noise_samples + used, 8 * used)
-            change = (total / (3.57 * used) - self.noise) * used / self._noise_samples
+            self._noise_known = min(self._noise_known + 1, 12)
+            change = (total / (3.2 * used) - self.noise) / max(self._noise_known - 4, 1)
             self.noise = geometry.clamp(self.noise + change, LEAST_NOISE, 0.03)
+
+    def doubt_at(self, distance: float) -> float:
+        """How far the pose's errors may move a point at this distance."""
+        return self.position_error + distance * (self.heading_error + 0.15 * self.quarrel)
 
     def end_of_run(self, first: int, jump: float) -> int:
         """The last beam before a step in range larger than `jump`, or a change of owner."""

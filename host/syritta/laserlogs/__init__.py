@@ -1,0 +1,1 @@
+"""Recorded laser logs, and the onboard tracker run over them."""
