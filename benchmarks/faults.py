@@ -28,7 +28,7 @@ def real(fault: str, run: int) -> float:
         path = Path(folder, "log")
         with onboard_process(lab, ports, wiring.job_for(lab), path, subprocess.DEVNULL) as process:
             assert process.wait(60) != 0
-            wiring.wait_until(lambda: lab.runs)
+            wiring.wait_until(lambda: lab.runs and read_log(path).of_kind("end"))
         log = read_log(path)
     assert wiring.STOPS[fault][1] in log.end["message"], (fault, log.end)
     return wiring.delay_after(log, lab.runs[0], fault)

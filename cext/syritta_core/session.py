@@ -97,7 +97,7 @@ class Session:
             "outcome": outcomes.name(self.outcome),
             "message": self.message,
             "status_packets": self.robot.readings,
-            "scans": self.laser.readings,
+            "scans": self.laser.readings + self.robot.simulated_scans,
             "corrupt_packets": self.robot.framer.corrupt + self.laser.framer.corrupt,
         }
 

@@ -100,7 +100,7 @@ def read_log(path: str | os.PathLike[str]) -> RunLog:
             raise InputError(f"{path} is not a run log of syritta's, or its first line is damaged")
         if head.get("version") != VERSION:
             raise InputError(
-                f"{path} is a run log of format version {head.get('version')}, and this syritta reads "
+                f"{path} is a run log of format version {head.get('version')!r}, and this syritta reads "
                 f"version {VERSION}. Update syritta"
             )
         records: list[Record] = []

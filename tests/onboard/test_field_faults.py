@@ -93,7 +93,7 @@ def test_bad_checksums_are_counted_and_the_configuration_is_asked_for_again():
     assert trial.log.devices["robot"]["ticks_per_mm"] == 128
 
 
-@pytest.mark.parametrize(("onset", "words"), [(0.3e6, "no good status packets"), (5e6, "status packets have ceased")])
+@pytest.mark.parametrize(("onset", "words"), [(0.4e6, "no good status packets"), (5e6, "status packets have ceased")])
 def test_a_good_handshake_followed_by_only_bad_packets_ends_the_run(onset, words):
     lab = lab_with()
     rig = TamperedRig(lab, lambda device, data, now: data[:-1] if device == ROBOT and now > onset else data)
@@ -192,6 +192,29 @@ def test_a_robot_left_halfway_through_a_handshake_is_connected(steps):
         lab.robot.receive(p2os.command(step))
         lab.advance(lab.stage.now + 100_000)
     assert arrives(drive(lab))
+
+
+def test_a_robot_left_open_that_cannot_be_heard_is_not_set_going():
+    lab = lab_with("left-open", "robot-silent")
+    assert never_moved(drive(lab))
+    assert not lab.robot.is_open
+
+
+def test_a_simulator_that_takes_any_number_for_a_step_of_the_handshake_is_connected():
+    lab = lab_with()
+    lab.robot.config["name"] = "MobileSim"
+    synchronise = lab.robot._synchronise
+
+    def follow_the_client(number):
+        assert number <= codes.SYNC2, "MobileSim hangs on this"
+        lab.robot._step = number
+        synchronise(number)
+
+    lab.robot._synchronise = follow_the_client
+    trial = run_on_bench(Job(PAPER.settings, laser=codes.SIMULATED_LASER), lab)
+    assert "the simulator sends no scans" in trial.summary["message"]
+    assert codes.SIM_LASER in numbers(trial)
+    assert codes.HOSTBAUD not in numbers(trial)
 
 
 def test_simulator_commands_never_go_to_a_real_robot():

@@ -40,6 +40,7 @@ cdef class RobotLink(Link):
     cdef readonly Scan scan
     cdef public p2os.StatusDecoder decoder
     cdef public p2os.SimulatedScanDecoder scan_decoder
+    cdef readonly long long simulated_scans
     cdef public long long report_delay
     cdef int _speed, _turn
     cdef bint _speed_due, _turn_due

@@ -117,6 +117,7 @@ class RobotLink(Link):
         self.scan = scan
         self.decoder: p2os.StatusDecoder | None = None  # once the model is known
         self.scan_decoder: p2os.SimulatedScanDecoder | None = None
+        self.simulated_scans = 0
         self.report_delay = 0
         self._speed = self._turn = 0
         self._speed_due = self._turn_due = False
@@ -145,6 +146,7 @@ class RobotLink(Link):
                 return NEW_STATUS
         elif kind == SIM_SCAN and self.scan_decoder is not None:  # noqa: SIM102
             if self.scan_decoder.decode(self.framer, self.scan) and self.status.time > self.scan.time:
+                self.simulated_scans += 1
                 self.scan.time = self.status.time  # both come from one step of the simulation
                 return NEW_SCAN
         return NOTHING

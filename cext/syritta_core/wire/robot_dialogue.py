@@ -100,23 +100,20 @@ class RobotDialogue(Dialogue):
             yield until
 
     def _find(self) -> "Script":
-        """STOP goes first at every rate: to a robot left open, any other packet means 'drive on'."""
+        """Listens first at every rate: a robot that was left open reads SYNC0 as 'drive on'."""
         self.link.stranger = lms.TelegramFramer()
-        yield from self._switch(codes.FAST_BAUD)  # where a killed run leaves it
-        yield from self._send(codes.STOP)
         give_up = self.link.now + SEARCH_US
         insist = False
         while self.link.now < give_up:
             for rate in RATES:
                 yield from self._switch(rate)
-                yield from self._send(codes.STOP)
                 if insist:
                     yield from self._send(codes.OPEN)  # one that was synchronised but never opened is mute
                 if (yield from self._expect(REPORTS, 130 * MS)):
                     yield from self._shut()
                     yield from self._pause(200 * MS)
                     break
-                if (yield from self._synchronise(600 * MS if insist else 300 * MS)):
+                if (yield from self._synchronise(600 * MS if insist or rate == RATES[0] else 200 * MS)):
                     return
             else:
                 yield from self._rule_out_scanner()
@@ -131,18 +128,27 @@ class RobotDialogue(Dialogue):
         )
 
     def _synchronise(self, patience: int) -> "Step[bool]":
-        for _ in range(TRIES):
-            for step in (codes.SYNC0, codes.SYNC1, codes.SYNC2):
-                yield from self._send(step)
-                reply = yield from self._expect((), patience if step == codes.SYNC0 else SECOND)
-                if reply is None:
-                    return False
-                if reply[0] != step:
-                    break
-            else:
-                self.facts = robot_config.parse(robot_config.IDENTITY, reply or b"")
+        # CLOSE makes SYNC0 safe even if the robot is open and was not heard. STOP would hang MobileSim,
+        # which takes any number for a step of the handshake, and so answers this one as SYNC2.
+        yield from self._send(codes.CLOSE)
+        reply = yield from self._expect((codes.SYNC2,), 120 * MS)
+        step = codes.SYNC0
+        for _ in range(4 * TRIES):
+            if reply and reply[0] == codes.SYNC2:
+                self.facts = robot_config.parse(robot_config.IDENTITY, reply)
                 return "subtype" in self.facts
-            yield from self._pause(120 * MS)  # out of step: let stale replies pass
+            yield from self._send(step)
+            reply = yield from self._expect((), patience if step == codes.SYNC0 else SECOND)
+            if reply is None:
+                return False
+            if reply[0] in REPORTS:
+                yield from self._send(codes.STOP)
+                return False
+            if reply[0] == step:
+                step += 1
+            else:
+                step = codes.SYNC0
+                yield from self._pause(120 * MS)  # out of step: let stale replies pass
         return False
 
     def _rule_out_scanner(self) -> "Script":

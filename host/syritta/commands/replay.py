@@ -24,6 +24,7 @@ def command(log: Annotated[Path, typer.Argument(help="A run log.")], json: JsonO
                 "actions": replay.actions,
                 "differences": len(replay.differences),
                 "first_difference": first and {"recorded": first[0], "replayed": first[1]},
+                "damage": recorded.damage or None,
                 "outcome": recorded.end["outcome"],
                 "message": recorded.end["message"],
             }
