@@ -14,10 +14,10 @@ from support import program, unavailable
 HOST = "pioneer"
 
 
-def tool_folder(name):
-    """One that .ci/install-deploy-tools made."""
-    folder = Path(program("micropython32")).parent.parent / name
-    return folder if folder.exists() else unavailable(f"{folder} is missing: run .ci/install-deploy-tools")
+def tool(name):
+    """What .ci/install-deploy-tools made. The PATH may lead to another of that name first, such as a shim."""
+    path = Path(program("micropython32")).parent.parent / name
+    return path if path.exists() else unavailable(f"{path} is missing: run .ci/install-deploy-tools")
 
 
 class Network:

@@ -84,7 +84,7 @@ def _main_text() -> str:
     if MAIN not in os.listdir():
         return ""
     with open(MAIN) as file:
-        return file.read()
+        return str(file.read())
 
 
 def _set_aside() -> "str | None":

@@ -70,15 +70,20 @@ class Commands:
             return checkup.examine(self._settings(), self._robot, self._laser)
 
     def run(self) -> Answer:
+        self._shelf.refuse_damage()
         from syritta_core.job import Job
+        from syritta_onboard import vicon
         from syritta_onboard.ports import laser_kind
 
-        settings = self._settings()
-        if self._options.target:
-            settings = settings.replace(target_near=self._options.target)
-        return self._drive(Job(settings, self._release.controller(), laser=laser_kind(self._laser)), self._laser)
+        options, settings = self._options, self._settings()
+        if options.target:
+            settings = settings.replace(target_near=options.target)
+        recorded = vicon.plan(options.vicon, options.vicon_names or vicon.DEFAULT_NAMES)
+        job = Job(settings, self._release.controller(), laser=laser_kind(self._laser), vicon=recorded)
+        return self._drive(job, self._laser)
 
     def target(self) -> Answer:
+        self._shelf.refuse_damage()
         from syritta_core.job import course_job
 
         return self._drive(course_job(self._settings(), *self._options.course), None)
@@ -87,12 +92,11 @@ class Commands:
         from syritta_onboard import program
 
         with self._shelf.locked():
-            self._shelf.refuse_damage()
             os.chdir(self._shelf.home)
-            if self._options.tethered:
+            if self._options.remote:
                 tether.hold(sys.stdin.fileno())
-            result = program.run(job, self._robot, laser)
-        if not self._options.tethered:
+            result = program.run(job, self._robot, laser, vicon=self._options.vicon)
+        if not self._options.remote:
             sys.exit(program.conclude({**result, "log": self._shelf.home / str(result["log"])}))
         return result
 
@@ -121,15 +125,17 @@ def main(folder: str) -> None:
     parser.add_argument("--robot", metavar="PORT", help="in place of the installed one")
     parser.add_argument("--laser", metavar="PORT", help="likewise")
     parser.add_argument("--target", type=_numbers, metavar="X,Y", help="run: the target's rough place")
+    parser.add_argument("--vicon", metavar="HOST[:PORT]", help="run: record Vicon's stream, sent to this address")
+    parser.add_argument("--vicon-names", metavar="SHADOWER,TARGET")
     parser.add_argument("--course", type=_numbers, default=[0.2, 0, 2], help="target: SPEED,TURN_RATE,DISTANCE")
     parser.add_argument("--log", metavar="NAME", help="logs: only this one")
     parser.add_argument("--search", action="store_true", help="doctor: try every serial port")
-    parser.add_argument("--tethered", action="store_true", help="stop if standard input falls silent")
+    parser.add_argument("--remote", action="store_true", help="for `syritta deploy`: always JSON, and a tethered run")
     options = parser.parse_args()
     try:
         answer = getattr(Commands(Path(folder).resolve(), options), options.command)()
-    except (InputError, OSError) as error:
-        sys.exit(f"syritta: {error}")
-    except KeyboardInterrupt:
-        sys.exit("syritta: interrupted")
+    except (InputError, OSError, KeyboardInterrupt) as error:
+        answer = {"error": str(error) or "interrupted"}
+        if not options.remote:
+            sys.exit(f"syritta: {answer['error']}")
     print(json.dumps(answer, indent=2))

@@ -13,6 +13,8 @@ from tempfile import TemporaryDirectory
 
 from syritta_core.errors import InputError
 
+PROGRESS_STEP = 5
+
 
 def compile_all(folder: Path, command: list[str], suffix: str, headers: dict[str, str], cache: Path) -> set[Path]:
     """Replaces each C file under `folder` by its module, and returns the files of `cache` that it used.
@@ -35,8 +37,8 @@ def compile_all(folder: Path, command: list[str], suffix: str, headers: dict[str
             module.replace(cached[source])
 
         for done, _ in enumerate(pool.map(build, missing), 1):
-            print(f"  compiled {done} of {len(missing)}", end="\r" if done < len(missing) else "\n", file=sys.stderr)
-            sys.stderr.flush()
+            if done % PROGRESS_STEP == 0:
+                print(f"Compiled {done} of {len(missing)} modules", file=sys.stderr, flush=True)
     for source, module in cached.items():
         shutil.copyfile(module, source.with_name(source.stem + suffix))
         source.unlink()

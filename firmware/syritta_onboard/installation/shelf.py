@@ -39,18 +39,11 @@ class Shelf:
 
     def install(self) -> dict[str, Any]:
         """Builds, tests and switches. The result is the self-test's, and `problem` says why it did not switch."""
-        self.refuse_damage()
-        command = Release(str(self.folder)).facts["compile"]
         try:
-            modules = self._compile(command) if command else None
-        except InputError as error:
-            return {"problem": str(error)}
-        if self.current.exists():
-            (self.folder / "previous").symlink_to(Path("..", self.current.resolve().name))
-        result = self.activate()
-        if not result["problem"]:
-            self._prune(modules)
-        return result
+            return self._install()
+        finally:
+            if self.current.resolve() != self.folder:
+                shutil.rmtree(self.folder)
 
     def activate(self) -> dict[str, Any]:
         self.refuse_damage()
@@ -76,6 +69,20 @@ class Shelf:
     def refuse_damage(self) -> None:
         if damaged := Release(str(self.folder)).damaged():
             raise InputError(f"the release {self.folder.name} is damaged: {', '.join(damaged[:5])}. Deploy again")
+
+    def _install(self) -> dict[str, Any]:
+        self.refuse_damage()
+        command = Release(str(self.folder)).facts["compile"]
+        try:
+            modules = self._compile(command) if command else None
+        except InputError as error:
+            return {"problem": str(error)}
+        if self.current.exists():
+            (self.folder / "previous").symlink_to(Path("..", self.current.resolve().name))
+        result = self.activate()
+        if not result["problem"]:
+            self._prune(modules)
+        return result
 
     def _compile(self, command: list[str]) -> set[Path]:
         python = survey.survey()

@@ -9,10 +9,12 @@ import typer
 from typer.core import TyperGroup
 
 from syritta.robot_options import (
+    VICON_NAMES,
     DistanceOption,
     SpeedOption,
     TargetOption,
     TurnRateOption,
+    ViconNamesOption,
     finish,
     finish_checkup,
     parse_point,
@@ -140,6 +142,11 @@ def run(
     target: TargetOption = None,
     robot: PortOption = None,
     laser: PortOption = None,
+    vicon: Annotated[
+        str | None,
+        typer.Option(metavar="HOST[:PORT]", help="Record the Vicon stream sent to this robot address."),
+    ] = None,
+    vicon_names: ViconNamesOption = VICON_NAMES,
     out: OutOption = Path("runs"),
     ssh: SshOption = "ssh",
     folder: FolderOption = FOLDER,
@@ -147,8 +154,9 @@ def run(
 ) -> None:
     """Drive with the installed controller, and fetch the log. Ctrl-C or a lost network stops the robot."""
     parse_point(target)
+    options = _options(robot=robot, laser=laser, target=target, vicon=vicon, vicon_names=vicon_names)
     with _reach(host, ssh, folder) as there:
-        result = there.drive(["run", *_options(robot=robot, laser=laser, target=target)], out)
+        result = there.drive(["run", *options], out)
     finish(result, json)
 
 
@@ -189,7 +197,7 @@ def fetch(
 
 
 def _options(**values: str | None) -> list[str]:
-    return [f"--{name}={value}" for name, value in values.items() if value]
+    return [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value]
 
 
 def _show(state: dict[str, Any], json: bool) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from syritta_core.errors import InputError
 
+MAX_BYTES = 2 * 10**9
 INTERPRETER = re.compile(r"(?:[^/]+/){0,2}bin/python3(?:\.\d+)?")
 LOADER = re.compile(r"(?:.*/)?lib[^/]*/(?:[^/]+/)?ld-linux[^/]*\.so\.\d")
 # A runtime that brings its own C library runs through that library's loader, whatever the robot's age.
@@ -33,7 +34,13 @@ def _writing(path: Path) -> Iterator[tarfile.TarFile]:
 
 def _add_folder(archive: tarfile.TarFile, folder: Path) -> None:
     for path in sorted(folder.iterdir()):
-        archive.add(path, path.name, filter=lambda member: None if member.isdev() else member)
+        archive.add(path, path.name, filter=lambda member: member if _belongs(member, archive) else None)
+
+
+def _belongs(member: tarfile.TarInfo, archive: tarfile.TarFile) -> bool:
+    if archive.offset + member.size > MAX_BYTES:
+        raise InputError(f"the runtime is larger than {MAX_BYTES // 10**9} GB. Give --runtime only a Python")
+    return not member.isdev()
 
 
 def pack(folder: Path, path: Path) -> None:
@@ -65,7 +72,7 @@ def _add_archive(archive: tarfile.TarFile, runtime: Path) -> None:
     try:
         with tarfile.open(runtime) as original:
             for member in original:
-                if not member.isdev():
+                if _belongs(member, archive):
                     archive.addfile(member, original.extractfile(member) if member.isfile() else None)
     except (tarfile.TarError, EOFError):
         raise InputError(f"{runtime} is not a whole tar archive, plain or packed by gzip, bzip2 or xz") from None

@@ -23,6 +23,7 @@ from syritta_onboard.installation import compiler, survey
 Python = dict[str, Any]  # a survey
 HERE, ROBOT, NOWHERE = "here", "robot", "no"
 CORE = {HERE: "compiled for the robot", ROBOT: "compiled on the robot", NOWHERE: "uncompiled"}
+MODEL_SOURCE = "syritta_core/default_model.pyx"
 ZIG_ARCHITECTURES = {"i386": "x86", "i686": "x86"}
 
 
@@ -30,6 +31,7 @@ ZIG_ARCHITECTURES = {"i386": "x86", "i686": "x86"}
 class Way:
     place: str
     compiler: tuple[str, ...] = ()
+    reuses_ours: bool = False  # the modules installed here suit the robot, so only the model is compiled
 
     @property
     def command(self) -> list[str]:
@@ -39,6 +41,8 @@ class Way:
 def ways(python: Python, place: str | None) -> list[Way]:
     """All that may work, or those of the one place that the user insists on."""
     found = [Way(HERE, command) for command in _compilers_for(python)] if _headers_for(python) else []
+    if found and python["suffix"] == survey.survey()["suffix"]:
+        found.insert(0, Way(HERE, found[-1].compiler, reuses_ours=True))
     if python["compiler"] and python["headers"]:
         found.append(Way(ROBOT, (python["compiler"],)))
     found = [way for way in [*found, Way(NOWHERE)] if place in (None, way.place)]
@@ -56,8 +60,10 @@ def lack(python: Python) -> str:
 
 def prepare(way: Way, python: Python, folder: Path) -> None:
     """Adds to a release the modules, or the C files for the robot to compile."""
+    if way.reuses_ours:
+        copy_package("syritta_core", folder, (python["suffix"],))
     if way.place != NOWHERE:
-        shutil.copytree(_translated(), folder, dirs_exist_ok=True)
+        shutil.copytree(_translated(only_model=way.reuses_ours), folder, dirs_exist_ok=True)
     if way.place == HERE:
         compiler.compile_all(folder, way.command, python["suffix"], _headers_for(python), _cache() / "modules")
 
@@ -85,7 +91,7 @@ def _compilers_for(python: Python) -> list[tuple[str, ...]]:
     return [*commands, (gcc,)] if gcc else commands
 
 
-def _translated() -> Path:
+def _translated(only_model: bool) -> Path:
     """A cached folder of the core's C files. They are the same for every robot and every model."""
     _cache().mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=_cache()) as scratch:
@@ -94,21 +100,28 @@ def _translated() -> Path:
         sources = sorted(path for path in folder.rglob("*") if path.is_file())
         options = [f"-X{name}={value}" for name, value in recipe.directives().items()]
         content = [(path.relative_to(folder).as_posix(), path.read_bytes()) for path in sources]
-        key = hashlib.sha256(repr((version("Cython"), options, content)).encode()).hexdigest()[:24]
+        key = hashlib.sha256(repr((version("Cython"), options, only_model, content)).encode()).hexdigest()[:24]
         cached = _cache() / f"c-{key}"
         if not cached.exists():
-            remark("Translating the core to C. This and the compiling take a few minutes, the first time only")
-            names = [str(path.relative_to(folder)) for path in recipe.compiled_sources(folder)]
-            workers = min(os.cpu_count() or 1, 8)
-            calls = [[*options, "--shared", recipe.SHARED, *names[first::workers]] for first in range(workers)]
-            calls.append([f"--generate-shared={recipe.SHARED.replace('.', '/')}.c"])
-            with ThreadPoolExecutor(workers) as pool:
-                list(pool.map(lambda arguments: _cython(arguments, folder), calls))
+            if only_model:  # on its own: another Cython may have built the shared module
+                _cython([*options, MODEL_SOURCE], folder)
+            else:
+                _translate_all(options, folder)
             for path in sources:
                 path.unlink()
             if not cached.exists():  # another deployment may have been quicker
                 folder.rename(cached)
     return cached
+
+
+def _translate_all(options: list[str], folder: Path) -> None:
+    remark("Translating the core to C. This and the compiling take a few minutes, the first time only")
+    names = [str(path.relative_to(folder)) for path in recipe.compiled_sources(folder)]
+    workers = min(os.cpu_count() or 1, 8)
+    calls = [[*options, "--shared", recipe.SHARED, *names[first::workers]] for first in range(workers)]
+    calls.append([f"--generate-shared={recipe.SHARED.replace('.', '/')}.c"])
+    with ThreadPoolExecutor(workers) as pool:
+        list(pool.map(lambda arguments: _cython(arguments, folder), calls))
 
 
 def _cython(arguments: list[str], folder: Path) -> None:

@@ -14,6 +14,7 @@ from syritta.controllers import Controller
 from syritta.emulator.bench import Trial, run_on_bench
 from syritta.emulator.faults import Fault
 from syritta.emulator.lab import Lab
+from syritta.terminal import remark
 from syritta.world.scenario import load_scenario
 from syritta_core.job import Job
 from syritta_core.settings import Settings
@@ -30,7 +31,7 @@ def package_folder(name: str) -> Path:
 def copy_package(name: str, folder: Path, suffixes: tuple[str, ...] = (".py",)) -> None:
     origin = package_folder(name)
     for path in origin.rglob("*"):
-        if path.suffix in suffixes:
+        if path.name.endswith(suffixes):
             copy = folder / name / path.relative_to(origin)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
@@ -88,6 +89,8 @@ class Bundle:
     def __post_init__(self) -> None:
         Job(self.settings, self.controller)  # refuses settings that do not suit the controller
         self.trial = record(self.controller, self.settings)
+        if self.trial.summary["outcome"] not in ("arrived", "aborted"):
+            remark(f"In the emulator's scenario `paper`, this controller stopped: {self.trial.summary['message']}")
 
     def lay_out(self, folder: Path) -> None:
         """The core's sources, with a fitted model in the default one's place, and the self-test."""

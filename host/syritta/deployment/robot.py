@@ -2,27 +2,26 @@
 
 import hashlib
 import json
-import signal
-import subprocess
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from syritta.deployment.ssh import SSH_FAILED, Connection
+from syritta.deployment.ssh import Connection
+from syritta.terminal import remark
 from syritta_core.errors import InputError
 from syritta_fit.files import replacing
 from syritta_onboard import release
-from syritta_onboard.installation import survey, tether
+from syritta_onboard.installation import survey
 from syritta_onboard.installation.shelf import LAUNCHER
 
 Answer = dict[str, Any]
 OLDEST_PYTHON = (3, 9)
 PYTHONS = ["python3", *(f"python3.{minor}" for minor in range(20, OLDEST_PYTHON[1] - 1, -1)), "python"]
+OUR_NAMES = {"releases", "runtimes", "cache", "runs", "lock", "current", "next"}
 
 LOOK = (
-    'case $1 in /*) echo "$1";; *) echo "$PWD/$1";; esac; '
-    f'cat -- "$1/current/{release.MANIFEST}" 2>/dev/null; printf "\\000"; '
-    f'cat -- "$1/current/previous/{release.MANIFEST}" 2>/dev/null; true'
+    'case $1 in /*) home=$1;; *) home=$PWD/$1;; esac; printf "%s\\000" "$home"; ls -A "$home" 2>/dev/null; '
+    'for release in current current/previous; do printf "\\000"; '
+    f'cat "$home/$release/{release.MANIFEST}" 2>/dev/null; done; true'
 )
 SURVEY = (
     'for python; do "$python" -E -S -c '
@@ -80,45 +79,15 @@ class Robot:
     def drive(self, arguments: list[str], logs: Path) -> Answer:
         """How the run ended, with its log in `logs`. The robot stops if this process or the network falls silent."""
         self._require_installation()
-        message = tether.BEAT
-
-        def interrupt(*_: object) -> None:
-            nonlocal message
-            message = tether.INTERRUPT
-            send()
-
-        def send() -> None:
-            with suppress(BrokenPipeError):
-                process.stdin.write(message)  # type: ignore[union-attr]
-
-        with self.connection.start(
-            'printf "\\000"; exec "$@"',
-            self.home / "current" / LAUNCHER,
-            *arguments,
-            "--tethered",
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            start_new_session=True,  # ssh must outlive a Ctrl-C, to tell how the run ended
-        ) as process:
-            usual = signal.signal(signal.SIGINT, interrupt)
-            try:
-                while process.poll() is None:
-                    send()
-                    with suppress(subprocess.TimeoutExpired):
-                        process.wait(tether.INTERVAL)
-            finally:
-                signal.signal(signal.SIGINT, usual)
-            output = process.stdout.read()  # type: ignore[union-attr]
-        if process.returncode == SSH_FAILED or process.returncode < 0:
-            raise InputError(
-                f"the connection to {self.host} was lost, or the program there was killed. The robot stops"
-            )
-        if process.returncode:
-            raise InputError(f"that failed on {self.host}")
-        answer: Answer = json.loads(output.partition(b"\0")[2])
-        copies = self.fetch(logs, PurePosixPath(answer["log"]).name)
-        return {**answer, "log": str(copies[0][0]) if copies else None}
+        result = self._answer(self.connection.run_tethered('exec "$@"', *self._command("current", *arguments)))
+        log = self.home / result["log"]
+        result["log"] = f"{self.host}:{log}"
+        try:
+            for path, _ in self.fetch(logs, log.name):
+                result["log"] = str(path)
+        except (InputError, OSError) as error:
+            remark(f"The log is still on the robot: {error}")
+        return result
 
     def fetch(self, folder: Path, only: str | None = None) -> list[tuple[Path, bool]]:
         """For each log, where its copy is and whether that is new. A different file of that name is left alone."""
@@ -137,12 +106,23 @@ class Robot:
         return copies
 
     def _look(self, folder: str) -> None:
-        home, _, manifests = self.connection.run(LOOK, folder).partition(b"\n")
-        self.home = PurePosixPath(home.decode())
-        self.installed, self.previous = map(self._manifest, manifests.split(b"\0", 1))
+        home, names, *manifests = self.connection.run(LOOK, folder).decode(errors="replace").split("\0", 3)
+        self.home = PurePosixPath(home)
+        self.installed, self.previous = map(self._manifest, manifests)
+        if not self.installed and not OUR_NAMES.issuperset(names.splitlines()):
+            raise InputError(f"{self.home} on {self.host} holds other files. Give --folder the name of a new one")
+
+    def _command(self, folder: str, *arguments: str) -> list[object]:
+        return [self.home / folder / LAUNCHER, *arguments, "--remote"]
 
     def _launch(self, folder: str, *arguments: str) -> Answer:
-        answer: Answer = json.loads(self.connection.run('exec "$@"', self.home / folder / LAUNCHER, *arguments))
+        failure = f"the program in {self.home / folder} on {self.host} failed. Deploy again, or roll back"
+        return self._answer(self.connection.run('exec "$@"', *self._command(folder, *arguments), failure=failure))
+
+    def _answer(self, output: bytes) -> Answer:
+        answer: Answer = json.loads(output)
+        if "error" in answer:
+            raise InputError(f"on {self.host}: {answer['error']}")
         return answer
 
     def _require_installation(self) -> None:
@@ -151,7 +131,7 @@ class Robot:
                 f"nothing is installed in {self.home} on {self.host}. Run: syritta deploy MODEL {self.host}"
             )
 
-    def _manifest(self, text: bytes) -> Answer:
+    def _manifest(self, text: str) -> Answer:
         try:
             manifest: Answer = json.loads(text)
         except ValueError:

@@ -1,14 +1,19 @@
 """Commands on the robot's PC, through the system's ssh and the user's own configuration."""
 
+import os
 import shlex
 import shutil
+import signal
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
-from tempfile import TemporaryDirectory
-from typing import IO, Any
+from contextlib import ExitStack, contextmanager, suppress
+from signal import SIGINT
+from subprocess import DEVNULL, PIPE
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
 
 from syritta_core.errors import InputError
+from syritta_onboard.installation import tether
 
 SSH_FAILED = 255
 # One login serves every command, so a password is asked for once. A dead link is given up after 15 s.
@@ -18,32 +23,60 @@ PLAIN = {"RequestTTY": "no", "RemoteCommand": "none", "ClearAllForwardings": "ye
 
 
 class Connection:
+    """A `script` is ours, for sh, on one line. All else is an argument, and so stays text."""
+
     def __init__(self, host: str, ssh: list[str]) -> None:
         self.host = host
         self._ssh = ssh
-
-    def start(self, script: str, *arguments: object, **options: Any) -> "subprocess.Popen[bytes]":
-        """`script` is ours, for sh, on one line. All else is an argument, and so stays text."""
-        remote = shlex.join(["exec", "sh", "-c", script, "sh", *map(str, arguments)])
-        return subprocess.Popen([*self._ssh, "--", self.host, remote], **options)
+        self._reached = False
 
     def run(self, script: str, *arguments: object, source: IO[bytes] | None = None, failure: str = "") -> bytes:
-        """Standard output. If the script fails, the error is `failure`, or else what the robot has printed."""
-        # A login script may print a greeting, so ours begins with a mark.
-        script = f"printf '\\000'; {script}"
-        with self.start(script, *arguments, stdin=source or subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
-            try:
-                output = process.communicate()[0]
-            finally:
-                process.kill()
-        if process.returncode == SSH_FAILED or process.returncode < 0:
-            raise InputError(f"the ssh connection to {self.host} failed or was cut. Does `ssh {self.host}` work?")
-        if process.returncode:
-            raise InputError(failure or f"that failed on {self.host}")
-        return output.partition(b"\0")[2]
+        """Standard output. Standard error is passed on, and `failure` is the error if the script fails."""
+        done = subprocess.run(self._command(script, arguments), stdin=source or DEVNULL, stdout=PIPE)
+        return self._output(done.returncode, done.stdout, failure)
+
+    def run_tethered(self, script: str, *arguments: object) -> bytes:
+        """Like `run`, with a heartbeat on standard input, where a Ctrl-C goes too."""
+
+        def send(message: bytes) -> None:
+            with suppress(BrokenPipeError, BlockingIOError):
+                os.write(ours, message)
+
+        theirs, ours = os.pipe()
+        os.set_blocking(ours, False)
+        with ExitStack() as stack:
+            output = stack.enter_context(TemporaryFile())
+            # In a session of its own, ssh outlives a Ctrl-C and can tell how the run ended.
+            command = self._command(script, arguments)
+            process = subprocess.Popen(command, stdin=theirs, stdout=output, start_new_session=True)
+            os.close(theirs)
+            stack.callback(os.close, ours)
+            stack.callback(signal.signal, SIGINT, signal.signal(SIGINT, lambda *_: send(tether.INTERRUPT)))
+            while process.poll() is None:
+                send(tether.BEAT)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(tether.INTERVAL)
+            output.seek(0)
+            return self._output(process.returncode, output.read(), f"the program on {self.host} ended abruptly")
 
     def close(self) -> None:
-        subprocess.run([*self._ssh, "-O", "exit", "--", self.host], stdin=subprocess.DEVNULL, capture_output=True)
+        subprocess.run([*self._ssh, "-O", "exit", "--", self.host], stdin=DEVNULL, capture_output=True)
+
+    def _command(self, script: str, arguments: tuple[object, ...]) -> list[str]:
+        # A login script may print a greeting, so our output begins with a mark.
+        words = ["exec", "sh", "-c", f'printf "\\000"; {script}', "sh", *map(str, arguments)]
+        return [*self._ssh, "--", self.host, shlex.join(words)]
+
+    def _output(self, code: int, output: bytes, failure: str) -> bytes:
+        _, mark, ours = output.partition(b"\0")
+        self._reached |= bool(mark)
+        if not self._reached:
+            raise InputError(f"ssh could not run a command on {self.host}. Does `ssh {self.host} true` work?")
+        if code == SSH_FAILED or code < 0:
+            raise InputError(f"the connection to {self.host} was cut, or the program there was killed")
+        if code:
+            raise InputError(failure or f"a command failed on {self.host}")
+        return ours
 
 
 @contextmanager
