@@ -1,6 +1,7 @@
 """From run logs to a scenario file."""
 
 import json
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -14,7 +15,6 @@ from syritta_core.errors import InputError
 from syritta_core.settings import RANGES, Settings
 from syritta_onboard.runlog import read_log
 
-SIGNATURE = "# Fitted by `syritta calibrate`"
 NEVER_SHOWN = {
     "range_offset_sd": Estimate(note="an offset in every range looks like a larger room"),
     "beam_width_deg": Estimate(note="it needs an edge at a known place"),
@@ -57,7 +57,7 @@ class Calibration:
 
     def toml(self, base: str) -> str:
         plant = self.plant
-        lines = [f"{SIGNATURE} to {self.runs} runs of {json.dumps(self.robot)}."]
+        lines = [f"# Fitted by `syritta calibrate` to {self.runs} runs of {json.dumps(self.robot)}."]
         lines += [f'base = "{base}"', "", "[plant]"]
         for name, estimate in self.estimates.items():
             if name in plant:
@@ -66,13 +66,20 @@ class Calibration:
             else:
                 lines.append(f"# {name} is not shown: {estimate.note}")
         lines += ["", "[settings]", *(f"{name} = {json.dumps(value)}" for name, value in self.settings.items())]
-        return "\n".join(lines) + "\n"
+        text = "\n".join(lines) + "\n"
+        return _seal(text) + text
+
+
+def _seal(text: str) -> str:
+    return f"# Checksum {zlib.crc32(text.encode()):08x}: once you edit this file, calibrating will not replace it.\n"
 
 
 def refuse_to_replace(path: Path) -> None:
-    """An earlier calibration may be replaced, but not a file that the lab wrote."""
-    if path.exists() and not path.read_bytes().startswith(SIGNATURE.encode()):
-        raise InputError(f"{path} exists, and is not a calibration. Give --out another name")
+    """An earlier calibration may be replaced, but nothing that the lab wrote."""
+    if path.exists():
+        first, end, rest = path.read_text(encoding="utf-8", errors="replace").partition("\n")
+        if first + end != _seal(rest):
+            raise InputError(f"{path} exists, and is not an unedited calibration. Give --out another name")
 
 
 def _rounded(value: float, bounds: tuple[float, float] | None) -> float:

@@ -31,7 +31,7 @@ def _misfits(guess: Floats, runs: Sequence[Evidence], asked: Settings) -> Floats
     wheels.acceleration *= np.exp(guess[1])
     wheels.deceleration *= np.exp(guess[2])
     wheels.turn_acceleration = wheels.turn_deceleration = wheels.turn_acceleration * np.exp(guess[3])
-    rates = []
+    rates: list[float] = []
     for run in runs:
         wheels.place(0.0, 0.0, 0.0, 0.0, 0.0)
         wheels.command(0.0, 0.0)
@@ -55,7 +55,7 @@ def _standard_errors(slopes: Floats, misfits: Floats) -> Floats:
     inverse = np.linalg.inv(slopes.T @ slopes + 1e-6 * np.eye(slopes.shape[1]))
     weighted = slopes * np.maximum(np.abs(misfits), ROUNDING)[:, None]
     spread = weighted.T @ weighted + 1e-6 * ROUNDING**2 * np.eye(slopes.shape[1])
-    return np.sqrt(np.diag(inverse @ spread @ inverse))
+    return np.asarray(np.sqrt(np.diag(inverse @ spread @ inverse)))
 
 
 def fit_wheels(runs: Sequence[Evidence]) -> dict[str, Estimate]:
@@ -74,8 +74,9 @@ def fit_wheels(runs: Sequence[Evidence]) -> dict[str, Estimate]:
     if np.linalg.norm(fit.fun) > POOR_FIT * np.linalg.norm(measured - measured.mean(axis=0)):
         return dict.fromkeys(names, Estimate(note="the speeds do not follow the commands with any delay and limits"))
 
-    errors = _standard_errors(fit.jac, fit.fun)
-    shown = ((np.abs(fit.jac) > 0.1).sum(axis=0) >= FEWEST_REPORTS) & (errors < LARGEST_ERRORS)
+    slopes = np.asarray(fit.jac)
+    errors = _standard_errors(slopes, fit.fun)
+    shown = ((np.abs(slopes) > 0.1).sum(axis=0) >= FEWEST_REPORTS) & (errors < LARGEST_ERRORS)
     estimates = {"command_delay": Estimate(fit.x[0], errors[0])}
     for (name, setting), share, error in zip(LIMITS.items(), np.exp(fit.x[1:]), errors[1:], strict=True):
         value = share * getattr(asked, setting)

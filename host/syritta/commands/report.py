@@ -32,9 +32,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Draw and score a run: paths, error, commands, the equation and an animation, in one file."""
-    from syritta.mocap.matching import Hints
-    from syritta.readers.track import Options
-    from syritta.report.truth import story_with_truth
+    from syritta.report.story import story_of_log
     from syritta.report.write import write_report
     from syritta.world.score import summary_rows
     from syritta_onboard.runlog import read_log
@@ -46,7 +44,15 @@ def command(
         raise typer.BadParameter("--shadower, --target, --at, --fps and --scale describe the export: give --truth")
     if tolerance is not None and not tolerance > 0:
         raise typer.BadParameter("it must be a number", param_hint="--tolerance")
-    story = story_with_truth(read_log(log), truth, Hints(shadower, target, at, tolerance), Options(fps, scale))
+    recorded = read_log(log)
+    if truth or recorded.header.get("vicon"):
+        from syritta.mocap.matching import Hints
+        from syritta.readers.track import Options
+        from syritta.report.truth import story_with_truth
+
+        story = story_with_truth(recorded, truth, Hints(shadower, target, at, tolerance), Options(fps, scale))
+    else:
+        story = story_of_log(recorded)
     write_report(story, out)
     if as_json:
         print_json({**story.summary(), "source": story.source, "report": out})

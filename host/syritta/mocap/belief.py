@@ -28,7 +28,7 @@ class Belief:
 
     @property
     def targets(self) -> Places:
-        return self.places + np.exp(1j * self.headings) * self.sightings
+        return np.asarray(self.places + np.exp(1j * self.headings) * self.sightings)
 
     def corrected(self, scale: float, turn_scale: float, drift: float, yaw: float, range_offset: float) -> "Belief":
         """As it would be without these errors of the odometry and the scanner, so that they do not spoil a match."""

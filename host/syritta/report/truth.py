@@ -35,7 +35,8 @@ class TrueStory(Story):
         """The same, for each of the scorer's errors."""
         paths = self.paths
         departure = paths.times[np.argmax(np.hypot(*paths.shadower[:, :2].T) >= MOVED)]
-        return np.interp(departure + TICK * np.arange(len(paths.scorer.errors)), paths.times, self.seen) == 1
+        times = departure + TICK * np.arange(len(paths.scorer.errors))
+        return np.asarray(np.interp(times, paths.times, self.seen) == 1)
 
     def summary(self) -> dict[str, Any]:
         sampled = self.sampled()
@@ -48,7 +49,7 @@ class TrueStory(Story):
 
 
 def story_with_truth(log: RunLog, export: Path | None, hints: Hints, options: Options) -> Story:
-    """By the export, or else by the log's own Vicon poses, or else by the robot's estimate."""
+    """By the export, or else by the log's own Vicon poses. If those are of no use, by the robot's estimate."""
     story = story_of_log(log)
     if export is not None:
         if is_run_log(export):
@@ -58,13 +59,12 @@ def story_with_truth(log: RunLog, export: Path | None, hints: Hints, options: Op
             return _retold(story, log, tracks, hints, export.name)
         except InputError as error:
             raise InputError(f"{export} does not fit {log.name}: {error}") from None
-    if log.job().vicon:
-        try:
-            hints = Hints(tolerance=hints.tolerance or LOGGED_TOLERANCE)
-            return _retold(story, log, logged_tracks(log), hints, "the Vicon poses in the log")
-        except InputError as error:
-            story.source += f" Vicon's stream was recorded, but cannot be used: {error}."
-    return story
+    try:
+        hints = Hints(tolerance=hints.tolerance or LOGGED_TOLERANCE)
+        return _retold(story, log, logged_tracks(log), hints, "the Vicon poses in the log")
+    except InputError as error:
+        story.source += f" Vicon's stream was recorded, but cannot be used: {error}."
+        return story
 
 
 def _retold(story: Story, log: RunLog, tracks: Sequence[Track], hints: Hints, name: str) -> TrueStory:
