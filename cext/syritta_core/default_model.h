@@ -9,6 +9,8 @@
 #ifndef DEFAULT_MODEL_SYRITTA_H
 #define DEFAULT_MODEL_SYRITTA_H
 
+#include <float.h>
+
 #define DEFAULT_MODEL_VERSION 1
 #define DEFAULT_MODEL_SAMPLE_PERIOD 0.3 /* seconds; 0 if not known */
 #define DEFAULT_MODEL_INPUTS 6
@@ -54,6 +56,14 @@ static const double default_model_high[] = {
 /* Taken from each signal before it is used */
 static const double default_model_centres[] = {
     0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
+};
+/* The least that each output can be */
+static const double default_model_floors[] = {
+    -DBL_MAX, -DBL_MAX
+};
+/* The most that each output can be */
+static const double default_model_ceilings[] = {
+    DBL_MAX, DBL_MAX
 };
 /* Of each term */
 static const double default_model_coefficients[] = {
@@ -151,6 +161,7 @@ static inline void default_model_step(default_model_state *state, const double *
     int i;
     default_model_push(state, inputs);
     for (i = 0; i < DEFAULT_MODEL_OUTPUTS; i++) {
+        const double centre = default_model_centres[DEFAULT_MODEL_INPUTS + i];
         double total = 0.0;
         for (term = default_model_first_term[i]; term < default_model_first_term[i + 1]; term++) {
             double product = default_model_coefficients[term];
@@ -158,8 +169,12 @@ static inline void default_model_step(default_model_state *state, const double *
                 product *= state->history[default_model_factor_lags[factor]][default_model_factor_signals[factor]];
             total += product;
         }
+        if (default_model_ceilings[i] < DBL_MAX && total > default_model_ceilings[i] - centre)
+            total = default_model_ceilings[i] - centre;
+        if (default_model_floors[i] > -DBL_MAX && total < default_model_floors[i] - centre)
+            total = default_model_floors[i] - centre;
         state->history[0][DEFAULT_MODEL_INPUTS + i] = total;
-        outputs[i] = total + default_model_centres[DEFAULT_MODEL_INPUTS + i];
+        outputs[i] = total + centre;
     }
 }
 

@@ -2,6 +2,8 @@
 
 import json
 
+from libc.float cimport DBL_MAX
+
 from syritta_core.polynomial import FORMAT
 
 
@@ -14,6 +16,8 @@ cdef extern from "default_model.h":
     const double default_model_low[]
     const double default_model_high[]
     const double default_model_centres[]
+    const double default_model_floors[]
+    const double default_model_ceilings[]
     const double default_model_coefficients[]
     const double default_model_err[]
     const long default_model_first_term[]
@@ -46,6 +50,10 @@ cdef dict read_output(int index):
     noise = default_model_names[DEFAULT_MODEL_INPUTS + DEFAULT_MODEL_OUTPUTS + index].decode()
     if noise:
         output["noise"] = noise
+    if default_model_floors[index] > -DBL_MAX:
+        output["floor"] = default_model_floors[index]
+    if default_model_ceilings[index] < DBL_MAX:
+        output["ceiling"] = default_model_ceilings[index]
     output["terms"] = [
         read_term(i) for i in range(default_model_first_term[index], default_model_first_term[index + 1])
     ]

@@ -12,6 +12,7 @@ cdef class Polynomial:
     cdef readonly double[::1] low, high  # the inputs' ranges in training
     cdef readonly double[::1] inputs, outputs
     cdef readonly double[::1] centres  # for each column
+    cdef readonly double[::1] floors, ceilings  # for each output, less its centre
     cdef readonly double[::1] coefficients
     cdef readonly int[::1] first_term  # for each output, and one past the last
     cdef readonly int[::1] first_factor  # for each term, and one past the last
@@ -24,6 +25,9 @@ cdef class Polynomial:
 
     @cython.locals(column=int)
     cdef _read_signals(self, list inputs, list outputs)
+
+    @cython.locals(output=int)
+    cdef _read_limits(self, list outputs)
 
     cpdef void reset(self) noexcept nogil
 

@@ -77,6 +77,7 @@ class Polynomial:
         inputs = [_mapping(item, "an input") for item in _items(fields.get("inputs"), "inputs", MAX_SIGNALS)]
         outputs = [_mapping(item, "an output") for item in _items(fields.get("outputs"), "outputs", MAX_SIGNALS)]
         self._read_signals(inputs, outputs)
+        self._read_limits(outputs)
         self._read_terms(outputs)
 
         self.inputs = array("d", [0.0] * self.input_count)
@@ -113,6 +114,20 @@ class Polynomial:
             self.high[column] = _number(item.get("high"), f"high of the input {names[column]!r}")
             if self.low[column] > self.high[column]:
                 raise InputError(f"the input {names[column]!r} has low above high")
+
+    def _read_limits(self, outputs: "list[dict[str, object]]") -> None:
+        self.floors = array("d", [-float("inf")] * self.output_count)
+        self.ceilings = array("d", [float("inf")] * self.output_count)
+        for output, item in enumerate(outputs):
+            name, centre = self.output_names[output], self.centres[self.input_count + output]
+            for key in ("low", "high"):
+                _number(item.get(key, 0), f"{key} of the output {name!r}")
+            if "floor" in item:
+                self.floors[output] = _number(item["floor"], f"the floor of {name!r}") - centre
+            if "ceiling" in item:
+                self.ceilings[output] = _number(item["ceiling"], f"the ceiling of {name!r}") - centre
+            if self.floors[output] > self.ceilings[output]:
+                raise InputError(f"the output {name!r} has its floor above its ceiling")
 
     def _read_terms(self, outputs: "list[dict[str, object]]") -> None:
         coefficients: list[float] = []
@@ -163,7 +178,9 @@ class Polynomial:
                 product *= tape[row_start + self.offsets[factor]]
                 factor += 1
             total += product
-        return total
+        if total > self.ceilings[output]:
+            return self.ceilings[output]
+        return self.floors[output] if total < self.floors[output] else total
 
     def reset(self) -> None:
         """The next step is a first step again."""

@@ -119,6 +119,8 @@ def differentiate_run(
                 for output in range(model.output_count):
                     into = &slopes[row, output, 0]
                     memset(into, 0, terms * sizeof(double))
+                    if not model.floors[output] < tape[at + model.input_count + output] < model.ceilings[output]:
+                        continue
                     for term in range(model.first_term[output], model.first_term[output + 1]):
                         begin, end = model.first_factor[term], model.first_factor[term + 1]
                         product = 1

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from syritta_fit.modelfile import Model
@@ -23,6 +23,7 @@ class _Notation:
 
     times = " "
     power = "{}^{}"
+    bounds: Mapping[str, str] = {"floor": "{} is held at or above {}", "ceiling": "{} is held at or below {}"}
 
     def __init__(self, model: Model) -> None:
         self.centres = {item["name"]: item.get("centre", 0) for item in [*model["inputs"], *model["outputs"]]}
@@ -59,6 +60,10 @@ class _Notation:
             body = self.times.join([size, self.term(term["factors"])]) if term["factors"] else size
             yield "-" if term["coefficient"] < 0 else "+", body
 
+    def limits(self, output: Model) -> list[str]:
+        signal = self.signal(output["name"], 0)
+        return [form.format(signal, self.number(output[side])) for side, form in self.bounds.items() if side in output]
+
     def lines(self, output: Model, room: int) -> list[str]:
         """The right-hand side, broken between terms into lines of at most `room` characters."""
         (sign, first), *rest = self.summands(output)
@@ -74,6 +79,7 @@ class _Notation:
 class _Latex(_Notation):
     times = r"\,"
     power = "{}^{{{}}}"
+    bounds: Mapping[str, str] = {"floor": r"{} &\ge {}", "ceiling": r"{} &\le {}"}
 
     def name(self, name: str) -> str:
         escaped = re.sub(r"[\\^~ <>_{}$&#%]", lambda hit: LATEX_ESCAPES.get(hit[0], "\\" + hit[0]), name)
@@ -90,6 +96,7 @@ def text(model: Model, width: int = 100) -> str:
         left = notation.signal(output["name"], 0)
         lines = notation.lines(output, width - len(left) - 3)
         equations.append(f"{left} = " + ("\n" + " " * (len(left) + 1)).join(lines))
+        equations += notation.limits(output)
     return "\n".join(equations)
 
 
@@ -99,6 +106,7 @@ def latex(model: Model) -> str:
         notation.signal(output["name"], 0) + " &= " + r" \\ &\quad ".join(notation.lines(output, 100))
         for output in model["outputs"]
     ]
+    equations += [limit for output in model["outputs"] for limit in notation.limits(output)]
     return r"\begin{aligned} " + r" \\ ".join(equations) + r" \end{aligned}"
 
 

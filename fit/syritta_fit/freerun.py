@@ -52,7 +52,9 @@ class Runs:
         self.limits = np.array([abs(s.mean - c) * (1 + 1e-9) + WILD * (s.high - s.low) for s, c in signals])
 
     def table(self, estimates: Sequence[Estimate]) -> Polynomial:
-        return Polynomial(describe(self.recording, estimates))
+        table = Polynomial(describe(self.recording, estimates))
+        assert table.max_lag <= self.window, "the run would read before its tape"
+        return table
 
     def run(self, table: Polynomial, to_the_end: bool = False) -> bool:
         """Leaves the run on the tape. False if it diverges."""

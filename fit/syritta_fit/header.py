@@ -38,6 +38,10 @@ def exported(model: Model) -> Model:
         optional = {key: item[key] for key in ("centre", "noise") if item.get(key)}
         return {"name": item["name"], "unit": item.get("unit", ""), **optional}
 
+    def output(item: Model) -> Model:
+        limits = {side: item[side] for side in ("floor", "ceiling") if side in item}
+        return {**signal(item), **limits, "terms": list(map(term, item["terms"]))}
+
     def term(item: Model) -> Model:
         err = {} if item.get("err") is None else {"err": item["err"]}
         return {"coefficient": item["coefficient"], "factors": item["factors"], **err}
@@ -47,7 +51,7 @@ def exported(model: Model) -> Model:
         "version": VERSION,
         "sample_period": model.get("sample_period"),
         "inputs": [{**signal(item), "low": item["low"], "high": item["high"]} for item in model["inputs"]],
-        "outputs": [{**signal(item), "terms": list(map(term, item["terms"]))} for item in model["outputs"]],
+        "outputs": list(map(output, model["outputs"])),
         "notes": model.get("notes", {}),
     }
 
@@ -59,7 +63,7 @@ def python_module(model: Model) -> str:
         return repr(value) if value.count('"') > value.count("'") else json.dumps(value, ensure_ascii=False)
 
     body = "MODEL = " + laid_out(exported(model), literal, last_comma=",")
-    long_lines = "# ruff: noqa: E501\n" if max(map(len, body.split("\n"))) > 110 else ""
+    long_lines = "# ruff: noqa: E501\n" if max(map(len, body.split("\n"))) > 120 else ""
     title = '"""A polynomial model, written by `syritta export`. Export again instead of editing."""'
     return f"{long_lines}{title}\n\n{body}\n"
 
@@ -77,18 +81,24 @@ def c_header(model: Model, name: str) -> str:
         f"{float(row.coefficient)!r}, /* {_c_comment(f'{row.output}: {row.term}')} */" for row in equation.rows(model)
     ]
     columns = [table.signal_names.index(signal) for signal, _ in factors]
+
+    def limits(side: str, unlimited: str) -> list[str]:
+        return _c_numbers(float(output[side]) if side in output else unlimited for output in model["outputs"])
+
     arrays = [
         ("char *const", "names", "Of each signal, in UTF-8", [*map(_c_string, table.signal_names)]),
         ("char *const", "units", "Of each input and output", [*map(_c_string, units)]),
         ("double", "low", "The least value of each input in training", _c_numbers(table.low)),
         ("double", "high", "The greatest value of each input in training", _c_numbers(table.high)),
         ("double", "centres", "Taken from each signal before it is used", _c_numbers(table.centres)),
+        ("double", "floors", "The least that each output can be", limits("floor", "-DBL_MAX")),
+        ("double", "ceilings", "The most that each output can be", limits("ceiling", "DBL_MAX")),
         ("double", "coefficients", "Of each term", coefficients or ["0"]),
         (
             "double",
             "err",
             "Error reduction ratios; -1 if not known",
-            _c_numbers(t.get("err", -1) for t in terms),
+            _c_numbers(float(t.get("err", -1)) for t in terms),
         ),
         ("long", "first_term", "Of each output, and one past the last", _c_numbers(table.first_term)),
         ("long", "first_factor", "Of each term, and one past the last", _c_numbers(table.first_factor)),
@@ -113,9 +123,9 @@ def c_header(model: Model, name: str) -> str:
     )
 
 
-def _c_numbers(values: Iterable[float]) -> list[str]:
+def _c_numbers(values: Iterable[float | str]) -> list[str]:
     """Digits that round-trip. C has no empty arrays, so none becomes one unused zero."""
-    return textwrap.wrap(", ".join(map(repr, values)) or "0", 100, break_on_hyphens=False)
+    return textwrap.wrap(", ".join(map(str, values)) or "0", 100, break_on_hyphens=False)
 
 
 def _c_string(text: str) -> str:

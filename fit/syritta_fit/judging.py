@@ -18,10 +18,10 @@ from syritta_fit.recording import Floats, Recording
 EXACT = 1e-18  # of the output's variance: smaller errors are rounding, and count as equal
 UNPREDICTABLE = 0.6  # with this share of the variance left, a free run says little about a model
 SHORTLIST = 80
-COMMITTEE = 8
+COMMITTEE = 16
 COMMITTEE_SPREAD = math.log(3)  # in score
 WORST_STRAYING = 20  # times a model's own error
-STRAYING = 1.0
+MILD_STRAYING = 1.0
 PENALTY = 1.0
 FAR = 30.0  # standard deviations of the output
 LOST = 4.0  # the squared distance that a run far astray is charged
@@ -44,6 +44,10 @@ class Contender:
     @property
     def size(self) -> int:
         return sum(len(each.without_noise(len(self.recording.signals)).terms) for each in self.estimates)
+
+    @property
+    def longest(self) -> int:
+        return max(len(estimate.terms) for estimate in self.estimates)
 
 
 def ranked(contenders: list[Contender], runs: dict[Recording, Runs]) -> list[Contender]:
@@ -97,9 +101,9 @@ def _try_on_other_inputs(shortlist: list[Contender], window: int) -> None:
     consensus = np.median([outputs(each) for each in committee], axis=0)
     for each in shortlist:
         own = outputs(each)
-        distances = np.where(np.abs(own) < FAR, np.minimum((own - consensus) ** 2, LOST), LOST)
-        straying = float(np.mean(distances)) / math.exp(each.score)
-        each.score += math.log1p(min(STRAYING * straying, WORST_STRAYING))
+        lost, error = np.abs(own) >= FAR, math.exp(each.score)
+        straying = float(np.mean(np.where(lost, 0, np.minimum((own - consensus) ** 2, LOST)))) / error
+        each.score += math.log1p(min(straying, MILD_STRAYING) + min(LOST * lost.mean() / error, WORST_STRAYING))
 
 
 def _rearranged(recording: Recording, window: int) -> Recording:
@@ -125,5 +129,7 @@ def _rearranged(recording: Recording, window: int) -> Recording:
         experiments.append(values)
     other = copy.copy(recording)
     other.values, other.complete = np.hstack(experiments), True
+    if recording.aged:
+        other.values[0] = 0
     other.experiments = (window + TRIAL_ROWS) * (np.arange(TRIALS, dtype=np.intp)[:, None] + [0, 1])
     return other

@@ -1,7 +1,9 @@
 """A model while it is being fitted, and its passage to the model file's form."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import NamedTuple
 
 from syritta_core.polynomial import FORMAT, VERSION
 from syritta_fit.modelfile import Model
@@ -20,9 +22,24 @@ class Estimate:
     variance: float = 0.0  # of the one-step residual
     converged: bool = True  # the noise terms' iteration
 
+    def where(self, wanted: Callable[[Term], bool]) -> "Estimate":
+        kept = list(map(wanted, self.terms))
+        return replace(
+            self,
+            terms=list(compress(self.terms, kept)),
+            coefficients=list(compress(self.coefficients, kept)),
+            ratios=list(compress(self.ratios, kept)),
+            standard_errors=list(compress(self.standard_errors, kept)),
+        )
+
     def without_noise(self, first_noise: int) -> "Estimate":
-        kept = [i for i, term in enumerate(self.terms) if not term or term[-1][0] < first_noise]
-        return Estimate([self.terms[i] for i in kept], [self.coefficients[i] for i in kept])
+        return self.where(lambda term: not term or term[-1][0] < first_noise)
+
+
+class Fit(NamedTuple):
+    recording: Recording
+    estimates: list[Estimate]
+    notes: Model
 
 
 def window(estimates: Sequence[Estimate]) -> int:
@@ -47,6 +64,8 @@ def describe(recording: Recording, estimates: Sequence[Estimate]) -> Model:
         signals.append({"name": signal.name, "unit": "", "low": signal.low, "high": signal.high})
         if centre:
             signals[-1]["centre"] = centre
+    for (output, side), value in recording.limits.items():
+        signals[recording.input_count + output][side] = value
     for column, estimate in enumerate(estimates, recording.input_count):
         noise = column + recording.output_count
         if any(term and term[-1][0] == noise for term in estimate.terms):

@@ -14,13 +14,12 @@ import numpy as np
 
 from syritta_core.errors import InputError
 from syritta_core.polynomial import checked_text
-from syritta_fit import equation
+from syritta_fit import equation, fitting
 from syritta_fit.model import describe
 from syritta_fit.modelfile import Model, read_model, write_model
 from syritta_fit.prediction import Predictor
 from syritta_fit.recording import Data, Experiments, Floats, Recording, paired
 from syritta_fit.request import Request, whole
-from syritta_fit.search import search
 
 if TYPE_CHECKING:
     from syritta_fit.diagnostics import ResidualTests
@@ -45,6 +44,8 @@ class Narmax:
     force, bar: terms such as "u[k-1] y[k-2]^2", in a list, or in a dict of lists by output name.
     refine: whether to tune the coefficients on free-run error.
     centre: whether to take from each signal a round number near its mean.
+    saturation: lets the search limit an output that rests at its least or greatest value.
+    drift: lets the search allow for a plant that changed while it was recorded, and give it as it ended.
     threads: for large fits. By default OMP_NUM_THREADS, or else every core. The result does not depend on it.
 
     After `fit`, `model_` is the model file's content.
@@ -67,6 +68,8 @@ class Narmax:
         bar: Terms = None,
         refine: bool | None = None,
         centre: bool | None = None,
+        saturation: bool = True,
+        drift: bool = True,
         threads: int | None = None,
     ) -> None:
         self.degree = degree
@@ -81,6 +84,8 @@ class Narmax:
         self.bar = bar
         self.refine = refine
         self.centre = centre
+        self.saturation = saturation
+        self.drift = drift
         self.threads = threads
 
     def fit(
@@ -107,7 +112,7 @@ class Narmax:
         threads = _default_threads() if self.threads is None else whole(self.threads, "threads", 1, 1024)
         threaded = threads > 1 and request.recording.values.shape[1] >= THREADED_SAMPLES
         with ThreadPoolExecutor(threads) if threaded else nullcontext() as pool:
-            recording, estimates, notes = search(request, pool, progress or (lambda _: None))
+            recording, estimates, notes = fitting.fit(request, pool, progress or (lambda _: None))
         if not all(estimate.converged for estimate in estimates):
             warnings.warn("the noise terms did not converge: try fewer noise lags", RuntimeWarning, stacklevel=2)
 

@@ -9,15 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syritta_core.errors import InputError
-from syritta_core.polynomial import MAX_SIGNALS
+from syritta_core.polynomial import MAX_SIGNALS, MAX_TEXT
 from syritta_fit import _kernels
 
 Floats = NDArray[np.float64]
 Spans = NDArray[np.intp]  # a row for each run of samples: its start and its stop
+Limits = dict[tuple[int, str], float]  # by output, and "floor" or "ceiling"
 Data = Any  # an array, a table, or a list of them
 
 
 SAMPLED_BLOCKS = 4
+AT_LIMIT = 1e-4  # of an output's range
+SATURATED = 0.01  # of its samples
 
 
 class Experiments:
@@ -143,6 +146,8 @@ class Recording:
         self.experiments: Spans = np.array(bounds, np.intp)
         self.signals = [Signal(name, *_kernels.survey(self.values[i])) for i, name in enumerate(names)]
         self.centres = [0.0] * len(names)
+        self.limits: Limits = {}
+        self.aged = False
         for signal in self.signals:
             if not signal.present:
                 raise InputError(f"{signal.name!r} has no values")
@@ -157,10 +162,39 @@ class Recording:
     def centred(self, beyond: float) -> Self:
         """Centres each signal whose mean is more than `beyond` standard deviations from 0."""
         centres = [s.round_middle() if abs(s.mean) > beyond * s.deviation else 0.0 for s in self.signals]
+        if self.aged:
+            centres[0] = 0.0
         if centres == self.centres:
             return self
         other = copy.copy(self)
         other.values, other.centres = self.values - np.subtract(centres, self.centres)[:, None], centres
+        return other
+
+    def with_limits(self, limits: Limits | None = None) -> Self:
+        """By default, each extreme at which an output rests for a good share of its samples."""
+        other = copy.copy(self)
+        other.limits = dict(limits or {})
+        for output, signal in enumerate(self.output_signals if limits is None else []):
+            values = self.values[self.input_count + output] + self.centres[self.input_count + output]
+            for side, extreme in (("floor", signal.low), ("ceiling", signal.high)):
+                resting = np.count_nonzero(np.abs(values - extreme) < AT_LIMIT * (signal.high - signal.low))
+                if resting >= max(5, SATURATED * signal.present):
+                    other.limits[output, side] = extreme
+        return other
+
+    def with_age(self) -> Self:
+        """With a new first input, which falls from 1 at the start to 0 at the end. Two levels bar its powers."""
+        other, rows = copy.copy(self), self.values.shape[1]
+        name = "age" + "_" * max(len(signal.name) for signal in self.signals)
+        other.values = np.vstack([np.linspace(1, 0, rows), self.values])
+        other.signals = [Signal(name[-MAX_TEXT:], rows, 0.0, 1.0, 0.5, 12**-0.5, 2), *self.signals]
+        other.centres, other.input_count, other.aged = [0.0, *self.centres], self.input_count + 1, True
+        return other
+
+    def without_age(self) -> Self:
+        other = copy.copy(self)
+        other.values, other.signals, other.centres = self.values[1:], self.signals[1:], self.centres[1:]
+        other.input_count, other.aged = self.input_count - 1, False
         return other
 
     def only(self, experiments: Spans) -> Self:

@@ -1,12 +1,13 @@
 """A fit's settings, checked against the data. None stands for a choice that is left to the search."""
 
+import copy
 import math
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from syritta_core.errors import InputError
-from syritta_core.polynomial import MAX_DEGREE, MAX_LAG
+from syritta_core.polynomial import MAX_DEGREE, MAX_LAG, MAX_SIGNALS
 from syritta_fit.estimation import MAX_TERMS, Structure
 from syritta_fit.model import tape_names
 from syritta_fit.recording import Recording
@@ -56,11 +57,12 @@ class Request:
         if settings["method"] not in METHODS:
             raise InputError(f"method must be one of {', '.join(METHODS)}, not {settings['method']!r}")
         self.as_paper = settings["method"] == "paper"
-        for name in ("constant", "refine", "centre"):
+        for name in ("constant", "refine", "centre", "saturation", "drift"):
             if settings[name] not in (None, True, False):
                 raise InputError(f"{name} must be True or False, not {settings[name]!r}")
         self.refine: bool | None = settings["refine"]
         self.centre: bool | None = settings["centre"]
+        self.saturation, self.drift = bool(settings["saturation"]), bool(settings["drift"])
         self.force, self.bar = self._terms(settings["force"]), self._terms(settings["bar"])
         for output in range(outputs):
             if settings["constant"] is not None:
@@ -114,6 +116,17 @@ class Request:
     def leaves_terms_open(self) -> bool:
         return not (self.n_terms or self.as_paper or self.noise_lags or any(self.force) or any(self.bar))
 
+    @property
+    def may_drift(self) -> bool:
+        """Only one recording is known to be in order of time, and a static table not even that."""
+        single = len(self.recording.experiments) == 1 and len(self.recording.signals) < MAX_SIGNALS
+        return self.drift and single and self.has_feedback and self.leaves_terms_open and self.recording.input_count > 0
+
+    def on(self, recording: Recording) -> "Request":
+        other = copy.copy(self)
+        other.recording = recording
+        return other
+
     def frames(self, thorough: bool) -> list[Recording]:
         """The recording with each centring that is worth trying.
 
@@ -133,10 +146,12 @@ class Request:
 
     def variables(self, input_reach: int, output_reach: int) -> tuple[Variable, ...]:
         """The lagged signals. The reaches apply only where the user named no lags."""
-        inputs, outputs = self.recording.input_count, self.recording.output_count
+        inputs, outputs = self.recording.input_count - self.recording.aged, self.recording.output_count
         input_lags: Sequence[Sequence[int]] = self.input_lags or [range(input_reach + 1)] * inputs
         output_lags: Sequence[Sequence[int]] = self.output_lags or [range(1, output_reach + 1)] * outputs
         lags = [[lag + self.delay for lag in each] for each in input_lags] + [list(each) for each in output_lags]
+        if self.recording.aged:
+            lags.insert(0, [0])
         return tuple(
             (column, lag)
             for column, signal in enumerate(self.recording.signals)

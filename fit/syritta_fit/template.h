@@ -9,6 +9,8 @@
 #ifndef ${NAME}_SYRITTA_H
 #define ${NAME}_SYRITTA_H
 
+#include <float.h>
+
 #define ${NAME}_VERSION ${version}
 #define ${NAME}_SAMPLE_PERIOD ${period} /* seconds; 0 if not known */
 #define ${NAME}_INPUTS ${inputs}
@@ -51,6 +53,7 @@ static inline void ${name}_step(${name}_state *state, const double *inputs, doub
     int i;
     ${name}_push(state, inputs);
     for (i = 0; i < ${NAME}_OUTPUTS; i++) {
+        const double centre = ${name}_centres[${NAME}_INPUTS + i];
         double total = 0.0;
         for (term = ${name}_first_term[i]; term < ${name}_first_term[i + 1]; term++) {
             double product = ${name}_coefficients[term];
@@ -58,8 +61,12 @@ static inline void ${name}_step(${name}_state *state, const double *inputs, doub
                 product *= state->history[${name}_factor_lags[factor]][${name}_factor_signals[factor]];
             total += product;
         }
+        if (${name}_ceilings[i] < DBL_MAX && total > ${name}_ceilings[i] - centre)
+            total = ${name}_ceilings[i] - centre;
+        if (${name}_floors[i] > -DBL_MAX && total < ${name}_floors[i] - centre)
+            total = ${name}_floors[i] - centre;
         state->history[0][${NAME}_INPUTS + i] = total;
-        outputs[i] = total + ${name}_centres[${NAME}_INPUTS + i];
+        outputs[i] = total + centre;
     }
 }
 
