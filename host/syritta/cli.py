@@ -23,6 +23,10 @@ EXTRA_OF_MODULE = {
 }
 
 
+def _first_line(text: object) -> str | None:
+    return text.strip().partition("\n")[0] if isinstance(text, str) else None
+
+
 def build_app(wanted: str | None = None) -> typer.Typer:
     """Loads only the wanted command if there is one, so that each starts quickly."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -31,9 +35,9 @@ def build_app(wanted: str | None = None) -> typer.Typer:
     for name in [wanted] if wanted in names else names:
         command = importlib.import_module(f"{commands.__name__}.{name}").command
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
+            app.add_typer(command, name=name, short_help=_first_line(command.info.help))
         else:
-            app.command(name)(command)
+            app.command(name, short_help=_first_line(command.__doc__))(command)
     return app
 
 
