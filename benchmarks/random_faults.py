@@ -16,11 +16,12 @@ from syritta_core.job import Job
 
 SCENARIOS = [load_scenario(name) for name in ("paper", "wide")]
 CONTROLLERS = ("default", "feedback", "published", "pursuit")
+FAULTS = [name for name in NAMES if not name.startswith("vicon")]  # these runs steer by the laser
 STARTING_STATES = ("left-open", "left-streaming")
 
 
 def random_fault(rng: random.Random) -> Fault:
-    name = rng.choice(NAMES)
+    name = rng.choice(FAULTS)
     if name in STARTING_STATES:
         return Fault(name)
     passes = name not in PROGRAM_FAULTS and "unplugged" not in name and rng.random() < 0.5

@@ -37,7 +37,7 @@ def first_byte(program: list[str], folder: str) -> float:
     ports = ["--robot", os.ttyname(ends[0][1]), "--laser", os.ttyname(ends[1][1])]
     began = time.perf_counter()
     with subprocess.Popen([sys.executable, "-m", *program, *ports], cwd=folder, stderr=subprocess.DEVNULL) as process:
-        select.select([ends[0][0]], [], [], 10)
+        select.select([ours for ours, _ in ends], [], [], 10)
         elapsed = time.perf_counter() - began
         process.terminate()
     for descriptor in (*ends[0], *ends[1]):

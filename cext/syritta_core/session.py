@@ -7,6 +7,7 @@ Any trouble leads straight to CLOSING. After every call, the shell carries out w
 """
 
 from syritta_core import outcomes
+from syritta_core.constants import MAX_BEAMS
 from syritta_core.errors import InputError
 from syritta_core.job import Job
 from syritta_core.outcomes import ABORTED, RUNNING
@@ -29,10 +30,10 @@ LONGEST_GAP_US = 500_000
 
 
 class Session:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, max_beams: int = MAX_BEAMS) -> None:
         self.job = job
         self.status = Status()
-        self.scan = Scan()
+        self.scan = Scan(max_beams)
         self.robot = RobotLink(self.status, self.scan)
         self.laser = LaserLink(self.scan)
         self.links = (self.robot, self.laser)
@@ -183,7 +184,8 @@ class Session:
             if job.drives:
                 settings = self.robot_dialogue.settings
                 model, capture = self.robot_dialogue.model, job.capture(settings)
-                self.pilot = Pilot(settings, model, job.law(settings), capture=capture)  # type: ignore[arg-type]
+                law, beams = job.law(settings), len(self.scan.ranges)
+                self.pilot = Pilot(settings, model, law, max_beams=beams, capture=capture)  # type: ignore[arg-type]
                 self.robot.start(self.robot_dialogue.enable())
             if job.laser == SERIAL_LASER:
                 self.laser.start(self.laser_dialogue.stream())
