@@ -109,7 +109,11 @@ def test_each_new_connection_meets_the_next_run_with_all_put_back(tmp_path):
     assert second.truth.world.trace[0][1:3] == (0, 0)
     assert second.truth.world.trace[0][4:] != first.truth.world.trace[0][4:]
     second.truth.write_paths(tmp_path / "truth.csv")
-    assert (tmp_path / "truth.csv").read_text().startswith("t,shadower_x,shadower_y,target_x,target_y\n0.000,")
+    assert (
+        (tmp_path / "truth.csv")
+        .read_text()
+        .startswith("t,shadower_x,shadower_y,target_x,target_y,shadower_heading\n0.000,")
+    )
 
 
 def test_faults_are_parsed():

@@ -95,6 +95,13 @@ def test_the_take_of_another_run_is_refused(runs, tmp_path):
             scored(runs[0], Take([other], rate=50).as_vicon(tmp_path / f"{number}.csv"))
 
 
+def test_a_repeat_of_the_same_experiment_is_refused(runs, tmp_path):
+    for number, other in enumerate(runs[1:]):
+        other.truth.write_paths(tmp_path / f"{number}.csv")
+        with pytest.raises(InputError, match="does not fit"):
+            scored(runs[0], tmp_path / f"{number}.csv")
+
+
 def test_wrong_names_are_refused(runs, tmp_path):
     export = Take(runs[:1], rate=50).as_vicon(tmp_path / "take.csv")
     with pytest.raises(InputError, match="does not fit"):
@@ -136,4 +143,4 @@ def test_the_command(runs, syritta, tmp_path):
     assert "is a run log" in syritta("report", log, "--truth", log).err
     assert syritta("report", log, "--truth", export, "--out", export).code == 2
     assert syritta("report", log, "--shadower", "Dora").code == 2
-    assert np.loadtxt(export, delimiter=",", skiprows=1).shape[1] == 5
+    assert np.loadtxt(export, delimiter=",", skiprows=1).shape[1] == 6

@@ -51,10 +51,10 @@ class Run:
 
     def write_paths(self, path: str | Path) -> None:
         rows = [
-            f"{time - self.world.trace[0][0]:.3f},{x:.5f},{y:.5f},{target_x:.5f},{target_y:.5f}\n"
-            for time, x, y, _, target_x, target_y in self.world.trace or []
+            f"{time - self.world.trace[0][0]:.3f},{x:.5f},{y:.5f},{target_x:.5f},{target_y:.5f},{heading:.5f}\n"
+            for time, x, y, heading, target_x, target_y in self.world.trace or []
         ]
-        write_text(path, "t,shadower_x,shadower_y,target_x,target_y\n" + "".join(rows))
+        write_text(path, "t,shadower_x,shadower_y,target_x,target_y,shadower_heading\n" + "".join(rows))
 
 
 class Lab:

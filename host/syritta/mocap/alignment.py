@@ -20,6 +20,8 @@ SHARP_RANGE = 2.5  # metres; a further target is seen less well, and its misses 
 # What is likely of: scale, turn scale, drift, the scanner's yaw and range offset, and the two markers' x and y
 LIKELY = np.array([0.02, 0.03, 0.01, 0.005, 0.01, 0.1, 0.1, 0.1, 0.1])
 ANCHORED = np.array([0.07, 0.07, 0.1, 1, 1, 1, 1, 1, 1])  # what landmarks leave of each
+TWIST_ARM = 1.0  # metres of misfit for a radian
+LARGEST_TWIST = 0.15  # beyond it, what was read as a heading is not one
 SMALLEST_OFFSET = 0.015  # of a marker; less may be the robot's own error, which must stay out of the truth
 
 
@@ -94,6 +96,20 @@ def guesses(belief: Belief, shadower: FloorPath, target: FloorPath) -> list[Gues
     return found
 
 
+def _twist(fit: Alignment) -> float:
+    """By how much the recording and the robot differ about its turn from rest, which tells like runs apart."""
+    belief, path = fit.belief, fit.shadower
+    times = belief.times + fit.clock_offset
+    if path.headings is None or np.ptp(path.headings) == 0:
+        return 0.0
+    skews = path.facing(times) * np.exp(-1j * belief.headings)
+    travelled, seen = np.abs(belief.places - belief.places[0]), path.covers(times)
+    before = skews[seen & (travelled < 0.005) & (np.abs(belief.headings) < 0.002)]
+    after = skews[seen & (travelled > 0.2)]
+    twist = abs(np.angle(after.sum() * before.sum().conj()))
+    return float(twist) if min(len(before), len(after)) >= FEWEST_POSES and twist < LARGEST_TWIST else 0.0
+
+
 def refined(belief: Belief, guess: Guess) -> Alignment | None:
     """Its misfit is the 95th percentile of the distances between the recording and the robot's belief."""
     shadower, target = guess.shadower, guess.target
@@ -130,6 +146,8 @@ def refined(belief: Belief, guess: Guess) -> Alignment | None:
     best = least_squares(misfits, np.zeros(len(scales)), bounds=(-3 * scales, 3 * scales), x_scale=scales, ftol=1e-4)
     misses, alignment = fit(best.x)
     alignment.misfit = float(np.percentile(np.abs(misses), 95))
+    if belief.is_anchored:
+        alignment.misfit = max(alignment.misfit, TWIST_ARM * _twist(alignment))
     smallest = max(SMALLEST_OFFSET, 3 * alignment.misfit * (not belief.is_anchored))
     alignment.shadower_marker, alignment.target_marker = (
         marker if abs(marker) >= smallest else 0j for marker in (alignment.shadower_marker, alignment.target_marker)
