@@ -6,20 +6,22 @@ The pilot applies this to its estimates, and the scorer to the truth.
 import math
 
 from syritta_core import geometry
+from syritta_core.models import DX, target_reach
 from syritta_core.settings import Settings
 
+ARRIVAL_GAP = 0.26  # head-on, between a P3-DX and a cylinder of radius 0.2 m whose centres are the paper's 0.67 m apart
 HOLD_TOLERANCE = 0.1
 DESTINATION_TOLERANCE = 0.1
 
 
 class Mission:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, robot_front: float = DX[0]) -> None:
         self.retreats = settings.behaviour == "retreat"
         self.holds = settings.behaviour == "hold"
         self.travels = settings.behaviour == "travel"
         self.focal_at_infinity = settings.focal_at_infinity
         self.focal_distance = 0.0 if self.focal_at_infinity else settings.focal_distance
-        self.arrival_distance = settings.arrival_distance
+        self.arrival_distance = settings.arrival_distance or robot_front + ARRIVAL_GAP + target_reach(settings)
         self.goal_distance = settings.goal_distance
         self.hold_time = settings.hold_time
         self.destination_x, self.destination_y = settings.destination or (0.0, 0.0)

@@ -1,5 +1,7 @@
 """The Pioneer family: wire factors, bodies and factory laser mountings."""
 
+import math
+
 from syritta_core.errors import InputError
 from syritta_core.settings import Settings
 
@@ -23,6 +25,19 @@ TABLE = {
     "p2at8": (1.32, 0.0034, AT, 0.160, 0.007),
     "p2at": (1.32, 0.0034, AT, 0.160, 0.007),
 }
+
+
+def target_box(settings: Settings) -> "tuple[float, float] | None":
+    """The target's length and width, unless it is round."""
+    if settings.target_shape == "pioneer":
+        return DX[0] + DX[1], 2 * DX[2]
+    return (settings.target_length, settings.target_width) if settings.target_shape == "box" else None
+
+
+def target_reach(settings: Settings) -> float:
+    """The radius of a circle that holds the target."""
+    box = target_box(settings)
+    return 0.5 * math.sqrt(box[0] ** 2 + box[1] ** 2) if box else settings.target_radius
 
 
 class RobotModel:

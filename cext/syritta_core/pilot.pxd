@@ -10,7 +10,7 @@ from syritta_core.readings cimport Scan, Status
 from syritta_core.situation cimport Situation
 
 cdef int ARRIVED, RUNNING, LOCKED
-cdef double DEGREE, END_MARGIN
+cdef double DEGREE, END_MARGIN, CREEP, HELD_BACK_TIME
 
 
 @cython.final
@@ -22,6 +22,7 @@ cdef class Pilot:
     cdef readonly int outcome, speed_mm, turn_deg
     cdef readonly bint at_rest, locked, steered
     cdef bint approaches
+    cdef double held_back  # seconds for which the guard has held it at the target
     cdef int old_speed_mm, old_turn_deg  # acting until change_time
     cdef long long lead, change_time, checked_time, foreseen_time
     cdef Capture capture

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 WIRE_TIME = 5_000  # between the arrivals of the speed and the turn rate
 # The run goes this far past its end, so that an estimate's error cannot leave it short.
 END_MARGIN = 0.03
+CREEP = 0.03
+HELD_BACK_TIME = 0.6
 
 
 class Pilot:
@@ -47,7 +49,7 @@ class Pilot:
         self.law = law
         self.perception = Perception(settings, model, max_beams)
         self.guard = Guard(settings, model, may_reverse)
-        self.situation = Situation(settings)
+        self.situation = Situation(settings, model.front)
         self.situation.may_reverse = may_reverse
         self.capture = capture
         self.shown = self.situation if capture is None else capture.situation
@@ -56,6 +58,7 @@ class Pilot:
         self.outcome = RUNNING
         self.speed_mm = self.turn_deg = self.old_speed_mm = self.old_turn_deg = 0
         self.change_time = self.checked_time = self.foreseen_time = 0
+        self.held_back = 0.0
         self.at_rest = True
         self.locked = self.steered = False
 
@@ -155,10 +158,12 @@ class Pilot:
 
     def _check_end(self, now: int, margin: float) -> None:
         elapsed = 1e-6 * (now - self.checked_time) if self.guard.driving else 0.0
-        # A large target can stop the robot before the centres are near enough. That is arrival too.
-        if self.situation.mission.is_done(elapsed, margin) or (
-            self.approaches and self.guard.speed == 0.0 and self.guard.braking.touches_margin(self.situation.robot)
-        ):
+        # The guard may hold the robot at the target before the centres are near enough. That is arrival too.
+        if self.approaches and self.guard.speed < CREEP and self.guard.braking.touches_margin(self.situation.robot):
+            self.held_back += elapsed
+        else:
+            self.held_back = 0.0
+        if self.situation.mission.is_done(elapsed, margin) or self.held_back > HELD_BACK_TIME:
             self.guard.halt(ARRIVED)
 
     def _steer(self, now: int) -> None:

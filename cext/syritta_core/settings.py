@@ -37,7 +37,7 @@ class Settings:
     behaviour: str = "approach"
     focal_distance: float = 0.0  # how far the focal point lies behind the start, along the first line
     focal_at_infinity: bool = False
-    arrival_distance: float = 0.67  # between centres
+    arrival_distance: "float | None" = None  # between centres; None follows the bodies' sizes
     goal_distance: float = 1.5  # from the target: to hold, or to gain in a retreat
     hold_time: float = 10.0
     destination: "tuple[float, float] | None" = None

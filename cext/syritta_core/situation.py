@@ -6,6 +6,7 @@ from array import array
 from syritta_core import geometry
 from syritta_core.constants import DEGREE, TICK
 from syritta_core.mission import Mission
+from syritta_core.models import DX
 from syritta_core.motion import Motion
 from syritta_core.settings import Settings
 from syritta_core.signals import (
@@ -28,9 +29,9 @@ from syritta_core.signals import (
 
 
 class Situation:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, robot_front: float = DX[0]) -> None:
         self.robot = Motion(settings)
-        self.mission = Mission(settings)
+        self.mission = Mission(settings, robot_front)
         self.signals = array("d", bytes(8 * len(NAMES)))
         self.period = TICK
         self.turn_step = DEGREE  # the wire carries whole degrees a second

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from syritta.batch import simulate
 from syritta.batch.rollout import roll_out
 from syritta.world.scenario import load_scenario
 from syritta_core import outcomes
@@ -150,7 +151,9 @@ def test_a_command_that_is_not_renewed_expires():
 
 
 def test_a_large_target_is_reached_at_the_guards_gap():
-    world = PAPER.changed({"settings": {"target_radius": 0.45}, "target": {"move_time": 5, "pause_time": 60}}).world(1)
+    world = PAPER.changed(
+        {"settings": {"target_radius": 0.45, "arrival_distance": 0.67}, "target": {"move_time": 5, "pause_time": 60}}
+    ).world(1)
     pilot = Pilot(world.settings, world.model, make_law("feedback", world.settings))
     roll_out(world, pilot)
     assert pilot.outcome == outcomes.ARRIVED
@@ -161,3 +164,10 @@ def test_a_real_robot_never_retreats():
     chosen = Settings({"behaviour": "retreat"})
     with pytest.raises(InputError, match="reversing"):
         Pilot(chosen, RobotModel("p3dx-sh", chosen), make_law("feedback", chosen))
+
+
+@pytest.mark.parametrize("shape", ["box", "pioneer"])
+def test_a_larger_target_is_reached_while_it_moves(shape):
+    summary = simulate("default", load_scenario("wide").changed({"settings": {"target_shape": shape}}), 30).summary()
+    assert summary["arrived"] >= 0.9
+    assert summary["min_clearance_m"] >= 0.10

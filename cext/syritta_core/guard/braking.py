@@ -5,7 +5,7 @@ import math
 from syritta_core import geometry
 from syritta_core.body import Body
 from syritta_core.constants import CLEAR_PATH, NEAR_OBSTACLE, NEAR_TARGET
-from syritta_core.models import DX, RobotModel
+from syritta_core.models import RobotModel, target_box
 from syritta_core.motion import Motion
 from syritta_core.perception import Perception
 from syritta_core.settings import Settings
@@ -25,11 +25,8 @@ class Braking:
         self.trial = Motion(settings)
         self.keep = TARGET_GAP
         # The largest circle inside the target, for when the scan shows little of it.
-        self.target_radius = settings.target_radius
-        if settings.target_shape == "box":
-            self.target_radius = 0.5 * min(settings.target_length, settings.target_width)
-        elif settings.target_shape == "pioneer":
-            self.target_radius = DX[2]
+        box = target_box(settings)
+        self.target_radius = 0.5 * min(box) if box else settings.target_radius
         self.travel = settings.max_speed * (
             OLDEST_SCAN + settings.command_delay + 0.5 * settings.max_speed / settings.deceleration
         )
@@ -94,7 +91,7 @@ class Braking:
         """Whether the robot is as near the target as the guard will let it come."""
         self.target_gap = 1e3
         self.hindrance(robot, 0.0, 0.0)
-        return self.target_gap < self.keep + 0.01
+        return self.target_gap < self.keep + 0.02
 
     def _target_is_near(self) -> bool:
         if not self.has_target:

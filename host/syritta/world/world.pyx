@@ -8,7 +8,7 @@ from libc.math cimport M_PI
 from syritta.world.room cimport box_gap
 
 from syritta.world.score import Score
-from syritta_core.models import DX
+from syritta_core.models import target_box
 
 cdef long long LONGEST_STEP = 20_000
 cdef long long TRACE_PERIOD = 100_000
@@ -30,10 +30,7 @@ cdef class World:
         self.laser_yaw = settings.laser_yaw_deg * M_PI / 180
         self.upside_down = settings.laser_upside_down
         self.target_radius = settings.target_radius
-        if settings.target_shape == "box":
-            self.target_length, self.target_width = settings.target_length, settings.target_width
-        elif settings.target_shape == "pioneer":
-            self.target_length, self.target_width = DX[0] + DX[1], 2 * DX[2]
+        self.target_length, self.target_width = target_box(settings) or (0.0, 0.0)
         self.target_x, self.target_y, self.target_heading = self.path[0, 0], self.path[0, 1], self.path[0, 2]
         self.target_visible = True
         self.scorer = Scorer(settings, self.target_x, self.target_y)
