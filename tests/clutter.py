@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from syritta.laserlogs.follow import follow
 from syritta.laserlogs.log import LaserLog, compose, relative
@@ -26,6 +27,10 @@ class Window:
     log: LaserLog
     truth: np.ndarray  # x, y and heading, in the odometry frame
     in_view: np.ndarray
+
+
+def scans_in_window(log):
+    return round(SECONDS * len(log.stamps) / np.ptp(log.stamps)) + 1
 
 
 def cut(log, first, count):
@@ -69,7 +74,7 @@ def draw_window(whole, random, shape="cylinder", frame="room"):
 
     It moves evenly in `frame`: the room as the landmarks place it, or the odometry, which jerks against the room.
     """
-    count = round(SECONDS * len(whole.stamps) / np.ptp(whole.stamps)) + 1
+    count = scans_in_window(whole)
     reach = 0.33 if shape in BOXES else 0.2
     while True:
         log = cut(whole, random.integers(len(whole.stamps) - count), count)
@@ -124,8 +129,6 @@ def summarise(outcomes):
 
 def smear(log, poses, gap=25):
     """For scans `gap` apart: how far the later one's points lie from the earlier one's, at the lower quartile."""
-    from scipy.spatial import KDTree
-
     places = points_of(log) * np.exp(1j * poses[:, 2:]) + poses[:, :1] + 1j * poses[:, 1:2]
     clouds = [np.column_stack([row.real, row.imag])[np.isfinite(row)] for row in places[::gap]]
     return np.array([np.quantile(KDTree(old).query(new)[0], 0.25) for old, new in pairwise(clouds)])

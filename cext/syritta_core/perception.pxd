@@ -4,6 +4,7 @@ from libc cimport math
 from syritta_core cimport geometry
 from syritta_core.readings cimport Scan, Status
 from syritta_core.tracking.landmarks cimport Landmarks
+from syritta_core.tracking.noise cimport Noise
 from syritta_core.tracking.odometry cimport Odometry, Pose
 from syritta_core.tracking.sweep cimport Sweep
 from syritta_core.tracking.tracker cimport Tracker
@@ -40,6 +41,7 @@ cdef class Perception:
 
     cdef double _laser_x, _laser_y
     cdef bint _use_landmarks, _scanned
+    cdef Noise _noise
     cdef Odometry _odometry
     cdef readonly Sweep _sweep
     cdef readonly Landmarks _landmarks
@@ -48,7 +50,10 @@ cdef class Perception:
 
     cpdef void on_status(self, Status status)
     cpdef void on_scan(self, Scan scan)
+
+    @cython.locals(still=bint)
     cdef void _locate(self, Sweep sweep)
+
     cdef void _publish_pose(self)
     cdef void _publish_target(self, Sweep sweep)
 

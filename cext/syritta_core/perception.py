@@ -12,6 +12,7 @@ from syritta_core.models import RobotModel
 from syritta_core.readings import Scan, Status
 from syritta_core.settings import Settings
 from syritta_core.tracking.landmarks import Landmarks
+from syritta_core.tracking.noise import Noise
 from syritta_core.tracking.odometry import Odometry, Pose
 from syritta_core.tracking.states import LOCKED, SEARCHING
 from syritta_core.tracking.sweep import Sweep
@@ -49,6 +50,7 @@ class Perception:
         self._use_landmarks = settings.landmarks
         self._odometry = Odometry()
         self._sweep = Sweep(settings, max_beams)
+        self._noise = Noise(max_beams)
         self._landmarks = Landmarks(max_beams)
         self._tracker = Tracker(settings, max_beams, wait_for_motion)
         self._scanned = False
@@ -76,9 +78,7 @@ class Perception:
 
     def candidate_places(self) -> "list[tuple[float, float]]":
         """Where each moving body was first seen, for the operator to choose from."""
-        return [
-            (track.start_x, track.start_y) for track in self._tracker.tracks if track.alive and track.moved
-        ]
+        return [(track.start_x, track.start_y) for track in self._tracker.tracks if track.alive and track.moved]
 
     def _locate(self, sweep: Sweep) -> None:
         """Carries the corrected pose forward by the odometry's step, and lets the landmarks adjust it."""
@@ -92,9 +92,11 @@ class Perception:
         laser.copy(corrected)
         laser.x = corrected.outer_x(self._laser_x, self._laser_y)
         laser.y = corrected.outer_y(self._laser_x, self._laser_y)
-        if not self._scanned or (x == 0.0 and y == 0.0 and turn == 0.0):
+        still = not self._scanned or (x == 0.0 and y == 0.0 and turn == 0.0)
+        if still:
             before_x, before_y, turn = laser.x, laser.y, 0.0
         self._scanned = True
+        sweep.noise = self._noise.measure(sweep, still)
         self._landmarks.correct(sweep, laser.x - before_x, laser.y - before_y, turn, self._odometry.turn_rate)
         if self._landmarks.matches:
             corrected.copy(laser)

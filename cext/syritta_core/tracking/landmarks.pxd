@@ -6,7 +6,7 @@ from syritta_core.tracking.odometry cimport Pose
 from syritta_core.tracking.solver cimport Solver
 from syritta_core.tracking.sweep cimport Sweep
 
-cdef double CLEAR, UNKNOWN, LATER_PATCH_ERROR, USUAL_CORRECTION
+cdef double CLEAR, UNKNOWN, LATER_PATCH_ERROR, USUAL_CORRECTION, SLOPPY
 cdef int PATCHES, LEAST_BEAMS, WANTED_BEAMS, LEAST_MATCHES, LEAST_WALLS, MAX_PASSES
 
 
@@ -14,7 +14,7 @@ cdef int PATCHES, LEAST_BEAMS, WANTED_BEAMS, LEAST_MATCHES, LEAST_WALLS, MAX_PAS
 cdef class Patch:
     cdef int sightings, doubts, first, last
     cdef long long last_seen
-    cdef bint founding, wall, matched, seen_through
+    cdef bint founding, full_length, matched, seen_through
     cdef double x, y, normal_x, normal_y, half_length, variance, tilt_variance, offset
 
 
@@ -28,12 +28,14 @@ cdef class Landmarks:
     cdef long long _scans
     cdef int _tried, _walls
     cdef double _tilt_weight, _least_length, _last_turn
-    cdef bint _at_start, _known
+    cdef bint _at_start
 
     @cython.locals(moving=bint, aligned=bint, back=int, best=int, most=int)
     cdef void correct(self, Sweep sweep, double travel_x, double travel_y, double turn, double turn_rate)
 
     cdef void _spread_belief(self, Sweep sweep, double travel_x, double travel_y, double turn, double turn_rate)
+
+    cdef void _add_doubt(self, double position, double heading) noexcept
 
     @cython.locals(_=int)
     cdef bint _align(self, Sweep sweep, double x, double y, double heading)

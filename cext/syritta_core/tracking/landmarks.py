@@ -8,7 +8,6 @@ import math
 
 from syritta_core import geometry
 from syritta_core.constants import CLEAR, UNKNOWN
-from syritta_core.tracking.odometry import Pose
 from syritta_core.tracking.solver import Solver
 from syritta_core.tracking.sweep import Sweep
 
@@ -18,6 +17,7 @@ WANTED_BEAMS = 7
 LEAST_MATCHES = 4
 LEAST_WALLS = 2  # of the matches: patches of full length, which a crowd does not form by chance
 MAX_PASSES = 10
+SLOPPY = 0.1  # beyond this, odometry is so poor that any surface is better than none
 USUAL_CORRECTION = 0.005  # rad in one scan, for a well-kept robot
 LATER_PATCH_ERROR = 0.004  # the pose's error when a patch is made away from the start
 
@@ -27,7 +27,7 @@ class Patch:
         self.sightings = 0  # none in an empty slot
         self.doubts = 0
         self.last_seen = 0
-        self.founding = self.wall = False
+        self.founding = self.full_length = False
         self.x = self.y = self.normal_x = self.normal_y = self.half_length = 0.0
         self.variance = self.tilt_variance = 0.0
         # From the newest comparison with a sweep
@@ -49,8 +49,7 @@ class Landmarks:
         self._tilt_weight = 0.0
         self._at_start = True
         self._last_turn = 0.0
-        self._sloppiness = 1.0  # the worst is assumed in the search, until the robot is known
-        self._known = False
+        self._sloppiness = 0.02  # learnt from the corrections; 1 for the worst of robots
 
     def correct(self, sweep: Sweep, travel_x: float, travel_y: float, turn: float, turn_rate: float) -> None:
         """Moves the sweep's pose, which odometry has carried this far since the last one, to fit."""
@@ -67,21 +66,20 @@ class Landmarks:
         x, y, heading = pose.x, pose.y, pose.heading
         doubt = self._belief.var_a
         aligned = self._align(sweep, x, y, heading)
-        if 4 * self.matches < 3 * self._tried and travel > 0.02 and self._sloppiness > 0.1:
+        if self._tried >= 2 * LEAST_MATCHES and 4 * self.matches < 3 * self._tried and moving:
+            # Much of the room is not where it should be, so search more widely.
+            self._sloppiness = min(4.0 * self._sloppiness, 1.0)
+            self._add_doubt(sweep.position_error, 2.0 * sweep.heading_error)
             # The wheels may have spun, or, in the logs of some old robots, counted reversing as driving on.
             best, most = 0, self.matches + 2
-            for back in range(1, 3):
-                if (
-                    self._align(sweep, x - back * travel_x, y - back * travel_y, heading)
-                    and self.matches > most
-                ):
+            for back in range(1, 3 if travel > 0.02 and self._sloppiness > SLOPPY else 1):
+                if self._align(sweep, x - back * travel_x, y - back * travel_y, heading) and self.matches > most:
                     best, most = back, self.matches
             aligned = self._align(sweep, x - best * travel_x, y - best * travel_y, heading)
         if aligned:
             self._belief, self._solver = solver, self._belief
             sweep.heading_error = min(math.sqrt(solver.var_a), sweep.heading_error)
             sweep.position_error = min(math.sqrt(solver.var_x + solver.var_y), sweep.position_error)
-            self._known = True
             correction = pose.heading - heading
             surprise = min(correction * correction / doubt, 9.0)
             if moving:
@@ -89,12 +87,12 @@ class Landmarks:
             sweep.quarrel = max(0.9 * sweep.quarrel, math.fabs(correction) - USUAL_CORRECTION)
         else:
             pose.place(x, y, heading)
+            self._compare(sweep, 0.0)
             self.matches = 0
+            sweep.quarrel *= 0.95
         self._review(sweep)
 
-    def _spread_belief(
-        self, sweep: Sweep, travel_x: float, travel_y: float, turn: float, turn_rate: float
-    ) -> None:
+    def _spread_belief(self, sweep: Sweep, travel_x: float, travel_y: float, turn: float, turn_rate: float) -> None:
         belief = self._belief
         belief.var_x += travel_y * (travel_y * belief.var_a - 2.0 * belief.cov_xa)
         belief.var_y += travel_x * (travel_x * belief.var_a + 2.0 * belief.cov_ya)
@@ -110,11 +108,12 @@ class Landmarks:
         position = 0.02 * travel + 0.0003
         sweep.heading_error = math.sqrt(heading * heading + self._sloppiness * swing * swing)
         sweep.position_error = math.sqrt(position * position + self._sloppiness * slip * slip)
-        belief.var_x += sweep.position_error * sweep.position_error
-        belief.var_y += sweep.position_error * sweep.position_error
-        belief.var_a += sweep.heading_error * sweep.heading_error
-        if not self._known:
-            sweep.heading_error, sweep.position_error = heading, position
+        self._add_doubt(sweep.position_error, sweep.heading_error)
+
+    def _add_doubt(self, position: float, heading: float) -> None:
+        self._belief.var_x += position * position
+        self._belief.var_y += position * position
+        self._belief.var_a += heading * heading
 
     def _align(self, sweep: Sweep, x: float, y: float, heading: float) -> bool:
         """Gauss-Newton, with a tolerance that starts at the odometry's doubt and halves on each pass."""
@@ -125,7 +124,7 @@ class Landmarks:
         slack = 1.0
         for _ in range(MAX_PASSES):
             self._compare(sweep, slack)
-            if self.matches < LEAST_MATCHES or self._walls < LEAST_WALLS:
+            if self.matches < LEAST_MATCHES or (self._walls < LEAST_WALLS and self._sloppiness <= SLOPPY):
                 return False
             # Along a corridor, all that the walls seem to say comes from errors in the patches' tilts.
             solver.forget_weak_direction(8.0 * self._tilt_weight)
@@ -204,7 +203,7 @@ class Landmarks:
         self._tilt_weight += weight * patch.tilt_variance
         patch.first, patch.last, patch.offset, patch.matched = first, last, offset, True
         self.matches += 1
-        self._walls += patch.wall
+        self._walls += patch.full_length and hits > LEAST_BEAMS
 
     def _review(self, sweep: Sweep) -> None:
         for k in range(PATCHES):
@@ -232,7 +231,7 @@ class Landmarks:
             self._covered[i] = sweep.owners[i] or not UNKNOWN < sweep.ranges[i] < CLEAR
         for k in range(PATCHES):
             patch = self._patches[k]
-            if patch.matched and self.matches:
+            if patch.matched:
                 for i in range(patch.first, patch.last + 1):
                     self._covered[i] = 1
         first = 0
@@ -262,7 +261,7 @@ class Landmarks:
         chord_x = sweep.ranges[last] * sweep.cos[last] - start_x
         chord_y = sweep.ranges[last] * sweep.sin[last] - start_y
         length = geometry.norm(chord_x, chord_y)
-        if length < self._least_length:
+        if length < (0.5 if self._sloppiness > SLOPPY else 1.0) * self._least_length:
             return False
         chord_x, chord_y = chord_x / length, chord_y / length
         # A line through the points, as a height v above a distance u along their chord
@@ -293,7 +292,7 @@ class Landmarks:
         patch.half_length = min(mean_u, length - mean_u) * (1.0 + 0.5 / count)
         scatter = max(scatter, sweep.noise * sweep.noise)
         patch.founding = self._at_start
-        patch.wall = count >= WANTED_BEAMS and length > 1.4 * self._least_length
+        patch.full_length = count > LEAST_BEAMS + 1 and length > 1.4 * self._least_length
         patch.variance = scatter / count + (0.0 if self._at_start else LATER_PATCH_ERROR * LATER_PATCH_ERROR)
         patch.tilt_variance = scatter / uu
         patch.sightings, patch.doubts, patch.last_seen, patch.matched = 1, 0, self._scans, False

@@ -42,9 +42,7 @@ class Memory:
                     oldest = max(oldest, self._share(sweep, sighting, sweep, view, False))
         return newest if newest > 0.5 else -oldest
 
-    def change(
-        self, sweep: Sweep, sighting: Sighting, start_x: float, start_y: float, start_time: int
-    ) -> float:
+    def change(self, sweep: Sweep, sighting: Sighting, start_x: float, start_y: float, start_time: int) -> float:
         """How many beams show the body in space that was free, plus free space where it was, as a share."""
         x, y = sweep.pose.outer_x(sighting.x, sighting.y), sweep.pose.outer_y(sighting.x, sighting.y)
         was = self._was

@@ -65,7 +65,7 @@ class Motion:
             self._add(X + axis, X + axis, noise * span * span / 3.0 + self._jitter)
             self._add(X + axis, VX + axis, 0.5 * noise * span)
             self._add(VX + axis, VX + axis, noise)
-        self._add(TURN, TURN, (2.0 * TURN_SPREAD * TURN_SPREAD / TURN_MEMORY + 10.0 * self._unrest) * span)
+        self._add(TURN, TURN, (2.0 * TURN_SPREAD * TURN_SPREAD / TURN_MEMORY + 500.0 * self._unrest) * span)
         self._unrest *= CALMING_TIME / (CALMING_TIME + span)
 
     def shake(self, x: float, y: float) -> None:
@@ -110,7 +110,7 @@ class Motion:
                 self._covariance[(X + row) * SIZE + X + column] += size
                 self._covariance[(VX + row) * SIZE + VX + column] += 1.3 * rate * rate * size
                 self._add(X + row, VX + column, rate * size)
-        self._unrest = min(2.0 * self._unrest + 2e-4, 0.01)
+        self._unrest = min(2.0 * self._unrest + 5e-4, 0.01)
         self._trend_x = self._trend_y = 0.0
 
     def _measure(self, by_x: float, by_y: float, value: float, variance: float) -> None:

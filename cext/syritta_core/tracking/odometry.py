@@ -77,9 +77,7 @@ class Odometry:
         travel = after.speed * ahead * geometry.chord(turn)
         course = after.heading + 0.5 * turn
         self.turn_rate = after.turn_rate
-        pose.place(
-            after.x + travel * math.cos(course), after.y + travel * math.sin(course), after.heading + turn
-        )
+        pose.place(after.x + travel * math.cos(course), after.y + travel * math.sin(course), after.heading + turn)
 
     def _interpolate(self, before: Status, after: Status, time: int, pose: Pose) -> None:
         """With constant acceleration: at 200 deg/s² a straight line would be a quarter of a degree out."""

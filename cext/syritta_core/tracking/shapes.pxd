@@ -17,7 +17,7 @@ cdef class Sighting:
 
 
 cdef class Shape:
-    cdef double reach, least_width, top_speed, agility, least_travel, least_change
+    cdef double reach, least_width, top_speed, agility, least_travel, least_change, commonness
     cdef double[::1] others
     cdef int other_count
 

@@ -34,6 +34,7 @@ class Shape:
         self.top_speed = top_speed
         self.agility = agility  # spectral density of its acceleration, m²/s³
         self.least_travel = 0.03  # before it counts as moving
+        self.commonness = 1.0  # of furniture that looks like a part of it
         self.least_change = 0.25  # of free space, likewise: see Memory.change
         # Where the other known bodies should be: x and y of each
         self.others = array("d", bytes(16 * MAX_BODIES))
@@ -70,10 +71,10 @@ class Outline(Shape):
         self._flaws = 0.0  # of the newest fit
         self._cos, self._sin = 1.0, 0.0
         self._normal_x = self._normal_y = 0.0
-        Shape.__init__(
-            self, geometry.norm(self._core_x, self._core_y) + corner, min(length, width), 0.7, 2e-5
-        )
-        self.least_travel = 0.03 if self._round else 0.08  # a flat side lets a fit slide
+        Shape.__init__(self, geometry.norm(self._core_x, self._core_y) + corner, min(length, width), 0.7, 2e-5)
+        if not self._round:
+            self.least_travel = 0.08  # a flat side lets a fit slide
+            self.commonness = 2.0
 
     def fit_run(self, sweep: Sweep, sighting: Sighting, first: int, last: int) -> bool:
         x = y = 0.0
@@ -241,9 +242,7 @@ class Outline(Shape):
         edges = self._edge_score(sweep, sighting, sighting.first, -1, rim)
         edges += self._edge_score(sweep, sighting, sighting.last, 1, rim)
         sighting.score = min(worth * (hits - 1), 10.0) + edges - flaws - 0.05 * misfit / (variance * hits)
-        sighting.clean = (
-            hits >= max(2.0, 0.7 * expected - 1.0) and flaws < 0.2 * worth * hits + 0.3 and edges >= 0.0
-        )
+        sighting.clean = hits >= max(2.0, 0.7 * expected - 1.0) and flaws < 0.2 * worth * hits + 0.3 and edges >= 0.0
         sighting.distinct = sighting.clean and (self._round or edges > 2.0)
 
     def _edge_score(self, sweep: Sweep, sighting: Sighting, hit: int, side: int, rim: float) -> float:
@@ -304,11 +303,7 @@ class Legs(Shape):
                 distance = sweep.ranges[middle] + 0.3 * width
                 x, y = distance * sweep.cos[middle], distance * sweep.sin[middle]
                 away = geometry.norm(x - sighting.x, y - sighting.y)
-                if (
-                    away < self.reach + slack
-                    and width < 1.5 * self.reach
-                    and self._nearest_other(x, y) > away
-                ):
+                if away < self.reach + slack and width < 1.5 * self.reach and self._nearest_other(x, y) > away:
                     weight = min(width, 0.1) + 0.01
                     sum_x += weight * x
                     sum_y += weight * y

@@ -5,7 +5,7 @@ from syritta_core cimport geometry
 from syritta_core.readings cimport Scan
 from syritta_core.tracking.odometry cimport Pose
 
-cdef double PI, CLEAR, UNKNOWN, LEAST_NOISE, CLEAR_RANGE
+cdef double PI, CLEAR, UNKNOWN, CLEAR_RANGE
 
 cpdef double bearing(double x, double y) noexcept
 
@@ -36,16 +36,13 @@ cdef class Sweep(View):
     cdef readonly double noise, blind_ahead, heading_error, position_error, quarrel
     cdef double _yaw, _min_range, _scanner_first_angle, _scanner_step
     cdef bint _upside_down, _backwards
-    cdef int _ahead_from, _ahead_to, _noise_known
+    cdef int _ahead_from, _ahead_to
 
-    @cython.locals(i=int, count=int, usable=int, blind=int, _=int)
+    @cython.locals(i=int, count=int, usable=int, blind=int)
     cdef void load(self, Scan scan)
 
     @cython.locals(i=int, k=int, rightmost=int)
     cdef void _lay_out(self, Scan scan)
-
-    @cython.locals(i=int, used=int)
-    cdef void _measure_noise(self) noexcept
 
     cdef double doubt_at(self, double distance) noexcept
 

@@ -14,7 +14,6 @@ from syritta_core.settings import Settings
 from syritta_core.tracking.odometry import Pose
 
 PI = 3.141592653589793
-LEAST_NOISE = 0.005
 CLEAR_RANGE = 8.0  # how far a beam without an echo vouches for free space
 
 
@@ -65,7 +64,7 @@ class View:
         distance = geometry.norm(x, y) + margin + blur
         beam = self.beam_at(x, y)
         spread = blur / (distance * self.step) - 0.1
-        if beam - spread < 0.0 or beam + spread > self.count - 1 or distance > CLEAR_RANGE:
+        if not (beam - spread >= 0.0 and beam + spread <= self.count - 1 and distance < CLEAR_RANGE):
             return False
         first, last = int(beam - spread), int(beam + spread)
         for i in range(first, min(last + 2, self.count)):
@@ -90,7 +89,7 @@ class Sweep(View):
         self.cos = array("d", bytes(8 * capacity))
         self.sin = array("d", bytes(8 * capacity))
         self.owners = bytearray(capacity)  # the number of the track that each beam hit, or 0
-        self.noise = LEAST_NOISE
+        self.noise = 0.0  # of a range
         self.blind_ahead = 0.0
         # Standard deviations of the pose, against the last few, and how far its heading may have jumped
         self.heading_error = self.position_error = self.quarrel = 0.0
@@ -104,14 +103,9 @@ class Sweep(View):
         self._backwards = False
         self._ahead_from = 0
         self._ahead_to = 0
-        self._noise_known = 0  # scans that have added to the estimate, up to a few
 
     def load(self, scan: Scan) -> None:
-        if (
-            scan.count != self.count
-            or scan.step != self._scanner_step
-            or scan.first_angle != self._scanner_first_angle
-        ):
+        if scan.count != self.count or scan.step != self._scanner_step or scan.first_angle != self._scanner_first_angle:
             self._lay_out(scan)
         self.time = scan.time
         count, least = self.count, self._min_range
@@ -125,16 +119,12 @@ class Sweep(View):
                 usable += 1
                 blind += self.ranges[i] == UNKNOWN
         self.blind_ahead = 1.0 * blind / usable if usable else 1.0
-        for _ in range(1 if self._noise_known else 4):
-            self._measure_noise()
 
     def _lay_out(self, scan: Scan) -> None:
         if scan.count > len(self.ranges):
             raise InputError(f"a scan has {scan.count} beams; the most is {len(self.ranges)}")
         if not 1e-5 < math.fabs(scan.step) < 1.0 or not math.fabs(scan.first_angle) < 7.0:
-            raise InputError(
-                f"a scan's beams cannot start at {scan.first_angle} and be {scan.step} rad apart"
-            )
+            raise InputError(f"a scan's beams cannot start at {scan.first_angle} and be {scan.step} rad apart")
         self.count = scan.count
         self._scanner_first_angle = scan.first_angle
         self._scanner_step = scan.step
@@ -154,23 +144,6 @@ class Sweep(View):
                     self._masked[i] = 1
             if math.fabs(angle) <= PI / 6.0 + 1e-6:
                 self._ahead_from, self._ahead_to = min(self._ahead_from, i), i + 1
-
-    def _measure_noise(self) -> None:
-        """From third differences, which a smooth surface does not add to. Those kept average 3.2 sigma."""
-        total = 0.0
-        used = 0
-        limit = 9.0 * self.noise if self._noise_known else 0.2
-        for i in range(0, self.count - 3, 4):
-            size = math.fabs(
-                self.ranges[i] - self.ranges[i + 3] + 3.0 * (self.ranges[i + 2] - self.ranges[i + 1])
-            )
-            if size < limit and UNKNOWN < self.ranges[i] < CLEAR:
-                total += size
-                used += 1
-        if used >= 5:
-            self._noise_known = min(self._noise_known + 1, 12)
-            change = (total / (3.2 * used) - self.noise) / max(self._noise_known - 4, 1)
-            self.noise = geometry.clamp(self.noise + change, LEAST_NOISE, 0.03)
 
     def doubt_at(self, distance: float) -> float:
         """How far the pose's errors may move a point at this distance."""

@@ -94,9 +94,7 @@ class Track:
         self.stirring = travel > 2.5 * error and self.likeness > 0.7 and 0.02 < speed < shape.top_speed
         if not (self.stirring and sighting.distinct and gain > -error):
             self._proof *= 0.5
-        elif (
-            memory.change(sweep, sighting, self.start_x, self.start_y, self._still_time) < shape.least_change
-        ):
+        elif memory.change(sweep, sighting, self.start_x, self.start_y, self._still_time) < shape.least_change:
             self._proof *= 0.7
         else:
             self._proof += sighting.score

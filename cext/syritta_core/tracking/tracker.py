@@ -102,12 +102,7 @@ class Tracker:
         shape.other_count = 0
         for k in range(TRACKS):
             other = self.tracks[k]
-            if (
-                other.alive
-                and other is not track
-                and other.sightings > 2
-                and sweep.time - other.seen < 700_000
-            ):
+            if other.alive and other is not track and other.sightings > 2 and sweep.time - other.seen < 700_000:
                 shape.others[2 * shape.other_count] = sweep.pose.inner_x(other.motion.x, other.motion.y)
                 shape.others[2 * shape.other_count + 1] = sweep.pose.inner_y(other.motion.x, other.motion.y)
                 shape.other_count += 1
@@ -121,7 +116,7 @@ class Tracker:
             return best
         unseen = 1e-6 * (sweep.time - track.seen)
         surprise = miss / (0.1 + 2.0 * self.shape.reach + min(track.motion.spread(), 0.3))
-        doubt = 6.0 * surprise + 2.0 * min(unseen, 1.5)
+        doubt = 6.0 * surprise * (1.0 if trial.distinct else self.shape.commonness) + 2.0 * min(unseen, 1.5)
         leap = geometry.norm(x - track.measured_x, y - track.measured_y)
         if trial.score > best and leap > 1.25 * self.shape.reach and self._is_target(track):
             novelty = self._memory.novelty(sweep, trial)
@@ -161,9 +156,7 @@ class Tracker:
             apart = geometry.norm(other.measured_x - x, other.measured_y - y)
             if other.alive and other.seen == sweep.time and apart < 1.5 * self.shape.reach:
                 return  # a part of that body, such as a trailing leg
-            worth = (
-                other.score + 10.0 * other.moved - 1e-5 * (sweep.time - other.seen) if other.alive else -1e9
-            )
+            worth = other.score + 10.0 * other.moved - 1e-5 * (sweep.time - other.seen) if other.alive else -1e9
             if worth < least_worth and not self._is_target(other):
                 track, least_worth = other, worth
         if track is None:
@@ -232,10 +225,7 @@ class Tracker:
         for k in range(TRACKS if lost.seen != sweep.time else 0):
             track = self.tracks[k]
             if track.alive and track.moved and not track.bystander and track.seen == sweep.time:
-                if (
-                    geometry.norm(track.measured_x - lost.measured_x, track.measured_y - lost.measured_y)
-                    > reachable
-                ):
+                if geometry.norm(track.measured_x - lost.measured_x, track.measured_y - lost.measured_y) > reachable:
                     continue
                 if found is not None:
                     return

@@ -74,10 +74,12 @@ def follow(log: LaserLog, settings: Settings | None = None) -> Followed:
 
 
 def follow_whatever_is_there(log: LaserLog, settings: Settings) -> Followed:
-    """For a target whose place is given but not its shape: the first shape that is seen to move from there."""
-    tries = []
-    for shape in dict.fromkeys([settings.target_shape, "pioneer", "person"]):
-        tries.append(follow(log, settings.replace(target_shape=shape)))
-        if tries[-1].moved:
-            return tries[-1]
-    return tries[0]
+    """For a target whose place is given but not its shape. A looser shape must hold it clearly longer."""
+    best = follow(log, settings)
+    for shape in ("pioneer", "person"):
+        if best.held.mean() > (0.2 if best.moved else 0.4):
+            break
+        other = follow(log, settings.replace(target_shape=shape))
+        if other.moved and other.held[:10].any() and other.held.sum() > 2 * best.held.sum() + 5:
+            best = other
+    return best

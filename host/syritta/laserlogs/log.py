@@ -36,7 +36,8 @@ class LaserLog:
     def __post_init__(self) -> None:
         if not 4 <= self.ranges.shape[1] <= MAX_BEAMS:
             raise InputError(f"a scan must have 4 to {MAX_BEAMS} beams, not {self.ranges.shape[1]}")
-        for name, values, bound in (("time", self.stamps, 1e11), ("pose", self.poses, 1e7)):
+        poses = self.poses if self.scanner_poses is None else np.hstack([self.scanner_poses, self.poses])
+        for name, values, bound in (("time", self.stamps, 1e11), ("pose", poses, 1e7)):
             bad = np.argwhere(~(np.abs(values) < bound))
             if len(bad):
                 raise InputError(f"scan {bad[0, 0] + 1} has an impossible {name}: {values[bad[0, 0]]}")
