@@ -4,6 +4,8 @@ import binascii
 import hashlib
 import json
 
+from syritta_core.wire.codes import FIELD_DEG, STEP_CENTIDEG
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -13,6 +15,7 @@ VERSION = 1
 MANIFEST = "release.json"
 SELF_TEST = "selftest.jsonl"
 BLOCK = 2048
+SCAN_BEAMS = 100 * FIELD_DEG // STEP_CENTIDEG + 1  # what the scanner is asked for, and all that a board has room for
 
 
 def digest(path: str) -> str:

@@ -10,6 +10,7 @@ import json
 from syritta_core.job import Job
 from syritta_core.session import Session
 from syritta_core.settings import Settings
+from syritta_onboard.release import SCAN_BEAMS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class SelfTest:
         self.ticks = self.ticks_astray = self.speed_difference = self.turn_difference = 0
         self.recorded_outcome = ""
         with open(path) as file:
-            self.session = Session(Job(Settings(json.loads(file.readline())), controller))
+            self.session = Session(Job(Settings(json.loads(file.readline())), controller), SCAN_BEAMS)
             for line in file:
                 record = json.loads(line)
                 self._take(record[0], record[1], record[2:])

@@ -5,7 +5,7 @@ import gc
 import machine
 
 from syritta_onboard.board.hardware import Button, Line
-from syritta_onboard.release import Release
+from syritta_onboard.release import SCAN_BEAMS, Release
 
 LAST_RUN = "syritta-last-run.txt"
 UNFINISHED = "stopped: the board hung or lost its power during the run"
@@ -47,7 +47,7 @@ def _drive(release: Release, lines: "list[Line]", button: "Button | None") -> st
     from syritta_onboard.board.rig import BoardRig
     from syritta_onboard.loop import Loop
 
-    session = Session(Job(Settings(release.facts["settings"]), release.controller()))
+    session = Session(Job(Settings(release.facts["settings"]), release.controller()), SCAN_BEAMS)
     gc.collect()
     Loop(session, BoardRig(lines, button)).run()
     return "arrived" if session.summary()["outcome"] == "arrived" else f"stopped: {session.message}"

@@ -3,6 +3,7 @@
 import gzip
 import io
 import re
+import shlex
 import tarfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ LOADER = re.compile(r"(?:.*/)?lib[^/]*/(?:[^/]+/)?ld-linux[^/]*\.so\.\d")
 # --argv0 makes this script `sys.executable`, so that the supervisor starts in the same way.
 WRAPPER = """#!/bin/sh
 top=$(dirname "$0")/{top}
-exec "$top/{loader}" --library-path "{libraries}" --argv0 "$0" "$top/{interpreter}" "$@"
+exec "$top"/{loader} --library-path {libraries} --argv0 "$0" "$top"/{interpreter} "$@"
 """
 
 
@@ -79,16 +80,14 @@ def _add_archive(archive: tarfile.TarFile, runtime: Path) -> None:
 
 
 def _add_wrapper(archive: tarfile.TarFile, interpreter: str, loader: str) -> str:
-    def literal(name: object) -> str:
-        return re.sub(r'([$`"\\])', r"\\\1", str(name))
-
     programs, own = PurePosixPath(interpreter).parent, PurePosixPath(loader).parent
     libraries = (own, programs.parent / "lib" / own.name)
+    top = "/".join(".." for _ in programs.parts)
     text = WRAPPER.format(
-        top="/".join(".." for _ in programs.parts),
-        loader=literal(loader),
-        libraries=":".join(f"$top/{literal(folder)}" for folder in libraries),
-        interpreter=literal(interpreter),
+        top=top,
+        loader=shlex.quote(loader),
+        libraries=shlex.quote(":".join(f"$ORIGIN/{top}/{folder}" for folder in libraries)),
+        interpreter=shlex.quote(interpreter),
     ).encode()
     member = tarfile.TarInfo(str(programs / "syritta-python"))
     member.size, member.mode = len(text), 0o755

@@ -24,8 +24,8 @@ LOOK = (
     f'cat "$home/$release/{release.MANIFEST}" 2>/dev/null; done; true'
 )
 SURVEY = (
-    'for python; do "$python" -E -S -c '
-    f'"import sys; sys.exit(sys.version_info < {OLDEST_PYTHON})" 2>/dev/null </dev/null '
+    'for python; do command -v "$python" >/dev/null && "$python" -E -S -c '
+    f'"import sys; sys.exit(sys.version_info < {OLDEST_PYTHON})" </dev/null '
     '&& exec "$python" -E -S -; done; exit 1'
 )
 # The folder appears whole, or not at all.
