@@ -1,8 +1,8 @@
 """Picking one model from many, on the training data alone.
 
 A model's score is an information criterion on its free-run error. Polynomials that match a recording equally
-well can part ways on other inputs, so the best are also run on rearrangements of the training input, and one
-that strays from the others there, or diverges, pays for it.
+well can part ways on other inputs, and the median of several is then better than most of them. So the best
+form a committee, which is run on rearrangements of the training input; straying from its median counts as error.
 """
 
 import copy
@@ -14,20 +14,20 @@ import numpy as np
 from syritta_fit.freerun import Runs
 from syritta_fit.model import Estimate
 from syritta_fit.recording import Floats, Recording
+from syritta_fit.shapes import Shape
 
 EXACT = 1e-18  # of the output's variance: smaller errors are rounding, and count as equal
 UNPREDICTABLE = 0.6  # with this share of the variance left, a free run says little about a model
-SHORTLIST = 80
-COMMITTEE = 16
-COMMITTEE_SPREAD = math.log(3)  # in score
-WORST_STRAYING = 20  # times a model's own error
-MILD_STRAYING = 1.0
-PENALTY = 1.0
-FAR = 30.0  # standard deviations of the output
-LOST = 4.0  # the squared distance that a run far astray is charged
 BENEFIT_OF_DOUBT = 3  # terms' worth of score, for the model that the one-step criterion prefers
+COMMITTEE = 20
+COMMITTEE_SPREAD = 25  # terms' worth of score
+SHORTLIST = 150
+WORST_STRAYING = 20  # times a model's own error
+FAR = 30.0  # standard deviations of the output: a run this far off is lost
+LOST = 4.0  # the most squared distance that a row is charged
+DIVIDED = 0.5  # straying, in the best model's errors, beyond which the committee's median is worth learning
 TRIALS = 24
-TRIAL_ROWS = 500
+TRIAL_ROWS = 400
 BLOCKS = (2, 6, 20)  # to a trial
 
 
@@ -36,10 +36,15 @@ class Contender:
     recording: Recording
     estimates: list[Estimate]
     method: str
-    family: object  # models of one family are too alike to count as second opinions
+    shape: Shape
     cost: float  # of the free run
     one_step: float  # the one-step criterion; infinite for a model tuned on free runs
     score: float = math.inf
+
+    @property
+    def family(self) -> object:
+        """Models of one family are too alike to count as second opinions."""
+        return self.method, self.recording, self.shape
 
     @property
     def size(self) -> int:
@@ -50,30 +55,80 @@ class Contender:
         return max(len(estimate.terms) for estimate in self.estimates)
 
 
-def ranked(contenders: list[Contender], runs: dict[Recording, Runs]) -> list[Contender]:
-    """Those that do not diverge, best first. `runs` holds the scored rows of each recording."""
-    stable = sorted((each for each in contenders if each.cost < math.inf), key=lambda each: each.cost)
-    if len(stable) < 2:
-        return stable
-    likeliest = min(stable, key=lambda each: each.one_step)
-    if not likeliest.recording.input_count or stable[0].cost > UNPREDICTABLE:
-        return sorted(stable, key=lambda each: each.one_step)
+class Jury:
+    """`runs` holds the scored rows of each recording."""
 
-    memory = float(np.median([_memory(runs[each.recording], each) for each in stable[:20]]))
-    independent = max(runs[likeliest.recording].count / memory, 3)
-    per_term = PENALTY * math.log(independent) / independent
-    for each in stable:
-        each.score = math.log(max(each.cost, EXACT)) + per_term * each.size
-    if likeliest.one_step < math.inf:
-        likeliest.score -= BENEFIT_OF_DOUBT * per_term
-    stable.sort(key=lambda each: each.score)
-    if stable[0].cost <= EXACT:
-        return stable
-    heads = list({each.family: each for each in reversed(stable)}.values())
-    shortlist = [each for place, each in enumerate(stable) if place < SHORTLIST or each in heads]
-    shortlist = [each for each in shortlist if each.score < stable[0].score + math.log(1 + WORST_STRAYING)]
-    _try_on_other_inputs(shortlist, max(each.window for each in runs.values()))
-    return sorted(shortlist, key=lambda each: each.score) + [each for each in stable if each not in shortlist]
+    def __init__(self, contenders: list[Contender], runs: dict[Recording, Runs]) -> None:
+        self.runs = runs
+        self.stable = sorted((each for each in contenders if each.cost < math.inf), key=lambda each: each.cost)
+        self.committee: list[Contender] = []
+        self.divided = False
+        if len(self.stable) < 2:
+            return
+        likeliest = min(self.stable, key=lambda each: each.one_step)
+        if not likeliest.recording.input_count or self.stable[0].cost > UNPREDICTABLE:
+            for each in self.stable:
+                each.score = each.one_step
+            return
+        memory = float(np.median([_memory(runs[each.recording], each) for each in self.stable[:20]]))
+        independent = max(runs[likeliest.recording].count / memory, 3)
+        self.per_term = math.log(independent) / independent
+        for each in self.stable:
+            each.score = self._criterion(each)
+        if likeliest.one_step < math.inf:
+            likeliest.score -= BENEFIT_OF_DOUBT * self.per_term
+        if self.stable[0].cost > EXACT:
+            self._try_on_other_inputs()
+
+    def ranked(self) -> list[Contender]:
+        return sorted(self.stable, key=lambda each: each.score)
+
+    def admit(self, contender: Contender) -> None:
+        if contender.cost < math.inf:
+            contender.score = self._criterion(contender)
+            contender.score += math.log1p(self._straying(contender))
+            self.stable.append(contender)
+
+    def lesson(self, sample: Recording, part: Recording) -> Recording:
+        """A part of the sample, followed by the trials with the committee's median as their output."""
+        trials = self.trials[sample]
+        values = trials.recording.values.copy()
+        values[sample.input_count :] -= (
+            np.where(np.abs(self.median) < FAR, self.median, np.nan).T / trials.weights[:, None]
+        )
+        other = part.only(np.vstack([part.experiments, trials.recording.experiments + part.values.shape[1]]))
+        other.values, other.complete = np.hstack([part.values, values]), False
+        return other
+
+    def _criterion(self, contender: Contender) -> float:
+        return math.log(max(contender.cost, EXACT)) + self.per_term * contender.size
+
+    def _try_on_other_inputs(self) -> None:
+        order = self.ranked()
+        heads = {each.family: each for each in reversed(order)}.values()
+        near = [each for each in heads if each.score < order[0].score + COMMITTEE_SPREAD * self.per_term]
+        self.committee = sorted(near, key=lambda each: each.score)[:COMMITTEE]
+        self.trials = {
+            recording: Runs(_rearranged(recording, runs.window), runs.window) for recording, runs in self.runs.items()
+        }
+        self.median = np.median([self._trial(each) for each in self.committee], axis=0)
+        shortlist = {*order[:SHORTLIST], *heads}
+        reach = order[0].score + math.log1p(WORST_STRAYING)
+        straying = {each: self._straying(each) for each in order if each in shortlist and each.score < reach}
+        for each in order:
+            each.score += math.log1p(straying.get(each, WORST_STRAYING))
+        self.divided = len(self.committee) > 2 and min(straying.get(each, 0) for each in self.committee[:3]) > DIVIDED
+
+    def _trial(self, contender: Contender) -> Floats:
+        runs = self.trials[contender.recording]
+        runs.run(runs.table(contender.estimates), to_the_end=True)
+        return np.nan_to_num(runs.errors(), nan=FAR).clip(-FAR, FAR)
+
+    def _straying(self, contender: Contender) -> float:
+        """The mean squared distance from the median, over the model's own penalised error."""
+        own = self._trial(contender)
+        distances = np.where(np.abs(own) < FAR, np.minimum((own - self.median) ** 2, LOST), LOST)
+        return min(float(np.mean(distances)) / math.exp(contender.score), WORST_STRAYING)
 
 
 def _memory(runs: Runs, contender: Contender) -> float:
@@ -83,27 +138,6 @@ def _memory(runs: Runs, contender: Contender) -> float:
     spectrum = np.abs(np.fft.rfft(errors, 2 * len(errors), axis=0)) ** 2
     covariance = np.fft.irfft(spectrum.sum(axis=1))[: min(len(errors) // 10, 500) + 1]
     return float(1 + 2 * np.sum((covariance[1:] / covariance[0]) ** 2)) if covariance[0] > 0 else 1.0
-
-
-def _try_on_other_inputs(shortlist: list[Contender], window: int) -> None:
-    """Adds to each model's error its mean squared distance from the committee's median."""
-    recordings = {each.recording for each in shortlist}
-    trials = {recording: Runs(_rearranged(recording, window), window) for recording in recordings}
-
-    def outputs(contender: Contender) -> Floats:
-        runs = trials[contender.recording]
-        runs.run(runs.table(contender.estimates), to_the_end=True)
-        return np.nan_to_num(runs.errors(), nan=FAR).clip(-FAR, FAR)
-
-    best = shortlist[0].score
-    heads = {each.family: each for each in reversed(shortlist) if each.score < best + COMMITTEE_SPREAD}
-    committee = sorted(heads.values(), key=lambda each: each.score)[:COMMITTEE]
-    consensus = np.median([outputs(each) for each in committee], axis=0)
-    for each in shortlist:
-        own = outputs(each)
-        lost, error = np.abs(own) >= FAR, math.exp(each.score)
-        straying = float(np.mean(np.where(lost, 0, np.minimum((own - consensus) ** 2, LOST)))) / error
-        each.score += math.log1p(min(straying, MILD_STRAYING) + min(LOST * lost.mean() / error, WORST_STRAYING))
 
 
 def _rearranged(recording: Recording, window: int) -> Recording:

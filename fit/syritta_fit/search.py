@@ -13,7 +13,7 @@ from syritta_fit import growth
 from syritta_fit.dense import nested_models
 from syritta_fit.estimation import Problem, Structure
 from syritta_fit.freerun import Runs, with_coefficients
-from syritta_fit.judging import EXACT, Contender, ranked
+from syritta_fit.judging import EXACT, Contender, Jury
 from syritta_fit.model import Estimate, Fit, window
 from syritta_fit.recording import Recording
 from syritta_fit.refinement import refine
@@ -25,6 +25,7 @@ AUTOMATIC_NOISE_LAGS = 4
 SEARCHED_ROWS = 50_000
 GROWN_ROWS = 5000
 MOST_GROWN_CANDIDATES = 700
+MOST_PUPILS = 6
 MOST_DENSE = 300  # variables
 TYPICAL_CANDIDATES = 200  # one penalty for every structure, so that equal models score alike
 GROWTH_STEPS = 32
@@ -37,11 +38,13 @@ NOISE_EFFORT = 4e10
 DRIFT_EFFORT = 2e10
 REFINING_EFFORT = 5e10
 GROWING_EFFORT = 1.2e11
+LEARNING_EFFORT = 1e11
 FREE_RUN_TERM = 100  # the effort of one term and one derivative at one row
 
 LEAST_SQUARES = "least squares"
 REFINED = "least squares, refined on free-run error"
 GROWN = "terms and coefficients chosen on free-run error"
+LEARNED = "chosen on free-run error, and to agree with a committee of models on other inputs"
 
 
 Progress = Callable[[float], None]
@@ -101,11 +104,15 @@ class Search:
             self._add_noise_terms()
         # Models tuned on free runs have no noise terms, so they compete only if none were asked for.
         tunable = request.has_feedback and self.first.input_count and not request.noise_lags
-        if tunable and request.refine is not False and not request.as_paper:
+        tunable = tunable and request.refine is not False and not request.as_paper
+        if tunable:
             self._refine_promising()
-            if request.n_terms is None:
-                self._grow_all(progress)
-        yield from filter(None, map(self._finished, ranked(self.contenders, self.runs)))
+        if growable := tunable and request.n_terms is None:
+            self._grow_all(lambda done: progress(0.6 * done))
+        jury = Jury(self.contenders, self.runs)
+        if growable and jury.divided:
+            self._learn_from(jury, lambda done: progress(0.6 + 0.4 * done))
+        yield from filter(None, map(self._finished, jury.ranked()))
         # A model that uses no past outputs cannot diverge.
         inputs = tuple(variable for variable in self.shapes.nested[-1] if variable[0] < self.first.input_count)
         if self.contenders and (last := self._fit(self.first, Shape(1, inputs))):
@@ -143,21 +150,21 @@ class Search:
             return None
         if noise_lags and not all(estimate.converged for estimate in estimates):
             return None
-        return self._enter(sample, estimates, (LEAST_SQUARES, sample, shape))
+        return self._enter(sample, estimates, shape)
 
-    def _enter(self, sample: Recording, estimates: list[Estimate], family: object) -> Contender:
+    def _enter(self, sample: Recording, estimates: list[Estimate], shape: Shape) -> Contender:
         runs = self.runs[sample]
         table = runs.table(estimates)
         rows = max(runs.count // len(self.outputs), 1)
         one_step = sum(rows * math.log(max(variance, EXACT)) for variance in runs.one_step_costs(table))
         one_step += term_penalty(rows, TYPICAL_CANDIDATES) * len(table.coefficients)
-        contender = Contender(sample, estimates, LEAST_SQUARES, family, runs.cost(table), one_step)
+        contender = Contender(sample, estimates, LEAST_SQUARES, shape, runs.cost(table), one_step)
         self.contenders.append(contender)
         return contender
 
     def _enter_tuned(self, sample: Recording, estimates: list[Estimate], method: str, shape: Shape) -> Contender:
         cost = self.runs[sample].cost(self.runs[sample].table(estimates))
-        self.contenders.append(Contender(sample, estimates, method, (method, sample, shape), cost, math.inf))
+        self.contenders.append(Contender(sample, estimates, method, shape, cost, math.inf))
         return self.contenders[-1]
 
     def _fit_dense(self) -> None:
@@ -165,7 +172,7 @@ class Search:
         variables = list(dict.fromkeys(variable for each in choices for variable in each))
         if variables and self.first.usable_rows(self.shapes.window):
             for estimates in nested_models(self.first, variables, list(map(len, choices))):
-                self._enter(self.first, estimates, "dense")
+                self._enter(self.first, estimates, Shape(1, tuple(variables)))
 
     def _add_noise_terms(self) -> None:
         """Long lags can stand in for noise terms, so the smallest structures are tried as well as the best."""
@@ -189,23 +196,36 @@ class Search:
                 runs.descend(table, 15, tolerance=1e-3)
                 self._enter_tuned(sample, with_coefficients(start.estimates, table), REFINED, shape)
 
+    def _can_grow(self, shape: Shape) -> bool:
+        feeds_back = any(column >= self.first.input_count for column, _ in shape.variables)
+        return feeds_back and shape.size * len(self.outputs) <= MOST_GROWN_CANDIDATES
+
+    def _learn_from(self, jury: Jury, progress: Progress) -> None:
+        """Grows models that follow both the data and, on other inputs, the committee's median."""
+        left, known = LEARNING_EFFORT, len(self.contenders)
+        keys = dict.fromkeys((each.recording, each.shape) for each in jury.ranked() if self._can_grow(each.shape))
+        for sample, shape in list(keys)[:MOST_PUPILS]:
+            if left > 0:
+                left -= self._grow(sample, shape, jury.lesson(sample, sample.sample(GROWN_ROWS)), LEARNED)
+                progress(min(1, 1 - left / LEARNING_EFFORT))
+        for contender in self.contenders[known:]:
+            jury.admit(contender)
+
     def _grow_all(self, progress: Progress) -> None:
         left = GROWING_EFFORT
-        small = [key for key in self.fitted if key[1].size * len(self.outputs) <= MOST_GROWN_CANDIDATES]
-        small = [key for key in small if any(column >= self.first.input_count for column, _ in key[1].variables)]
+        small = [key for key in self.fitted if self._can_grow(key[1])]
         for place, (sample, shape) in enumerate(sorted(small, key=lambda key: key[1].size), 1):
             if left < 0 or self.solved:
                 return
-            left -= self._grow(sample, shape)
+            left -= self._grow(sample, shape, sample.sample(GROWN_ROWS), GROWN)
             progress(min(1, max(1 - left / GROWING_EFFORT, place / len(small))))
 
     def _free_run_effort(self, terms: int, rows: int) -> float:
         """Of one run with its derivatives."""
         return float(rows * terms * (FREE_RUN_TERM + len(self.outputs) * (20 + 2 * terms)) + 3e6)
 
-    def _grow(self, sample: Recording, shape: Shape) -> float:
-        """Gives the effort spent."""
-        request, part = self.request, sample.sample(GROWN_ROWS)
+    def _grow(self, sample: Recording, shape: Shape, part: Recording, method: str) -> float:
+        """Grows models on `part` and scores them on `sample`. Gives the effort spent."""
         problems = self._problems(part, shape)
         offered = [problem.offered() for problem in problems]
         runs = Runs(part, max(problem.candidates.window for problem in problems))
@@ -216,8 +236,8 @@ class Search:
         if runs.cost(runs.table(start)) == math.inf:
             start = [problem.small_model(()) for problem in problems]
         effort, rows = 0.0, len(runs.tape)
-        for estimates in growth.grow(runs, start, offered, request.force, GROWTH_STEPS * len(self.outputs)):
-            contender = self._enter_tuned(sample, estimates, GROWN, shape)
+        for estimates in growth.grow(runs, start, offered, self.request.force, GROWTH_STEPS * len(self.outputs)):
+            contender = self._enter_tuned(sample, estimates, method, shape)
             effort += 20 * self._free_run_effort(contender.size, rows)
             effort += FREE_RUN_TERM * (3 * rows * shape.size * len(self.outputs) ** 2 + self.rows * contender.size)
         return effort
@@ -237,8 +257,8 @@ class Search:
         if method != LEAST_SQUARES or self.request.refine:
             effort = self._free_run_effort(contender.size, recording.usable_rows(0))
             steps = max(2, min(REFINING_STEPS, int(REFINING_EFFORT / effort)))
-            # A model that was tuned on every row stays as it was judged.
-            as_judged = method != LEAST_SQUARES and recording.sample(GROWN_ROWS) is recording
+            # A model that was tuned on every row, or on more than the data, stays as it was judged.
+            as_judged = method == LEARNED or (method != LEAST_SQUARES and recording.sample(GROWN_ROWS) is recording)
             refined = refine(recording, estimates, 0 if as_judged else steps)
             if refined is None:
                 return None
