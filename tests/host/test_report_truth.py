@@ -50,6 +50,11 @@ def test_the_truth_is_not_the_robots_estimate(tmp_path):
     assert_true(scored(run, Take([run], rate=50).as_vicon(tmp_path / "take.csv")), run, 0.03)
 
 
+def test_the_cameras_noise_is_not_scored_as_error(tmp_path):
+    (run,) = trials(PAPER, 45, 1)
+    assert_true(scored(run, Take([run], noise=0.002).as_vicon(tmp_path / "take.csv")), run, 0.025)
+
+
 def test_each_run_is_found_in_a_take_of_many(runs, tmp_path):
     take = Take(runs, rate=50, markers=(0.05, 0.03))
     export = take.as_vicon(tmp_path / "day.csv")

@@ -10,6 +10,7 @@ from syritta.mocap.belief import Floats, Places
 from syritta.readers.track import Track
 
 LONGEST_BRIDGE = 0.55  # seconds; a longer gap is not interpolated
+SMOOTHING = 0.055  # seconds each way
 CHORD = 0.15  # metres each way, over which a path's direction is taken
 
 
@@ -53,6 +54,18 @@ class FloorPath:
         return times, np.unwrap(np.angle(chords))
 
 
+def _smoothed(times: Floats, places: Places) -> Places:
+    """A millimetre of the cameras' noise would otherwise pass for as much error as a good controller makes."""
+    step = np.median(np.diff(times))
+    reach = int(SMOOTHING / step) if step > 0 else 0
+    if not 0 < 2 * reach < len(times):
+        return places
+    sums = np.cumsum(np.append(0, places - places[0]))
+    means = places[0] + (sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)
+    unbroken = times[2 * reach :] - times[: -2 * reach] < (2 * reach + 0.5) * step
+    return np.concatenate([places[:reach], np.where(unbroken, means, places[reach:-reach]), places[-reach:]])
+
+
 def on_floor(shadower: Track, target: Track) -> tuple[FloorPath, FloorPath]:
     """Up is the axis along which the bodies move least. Handedness is left for the match to find."""
     tracks = (shadower, target)
@@ -65,7 +78,7 @@ def on_floor(shadower: Track, target: Track) -> tuple[FloorPath, FloorPath]:
     def flat(track: Track, rows: NDArray[np.bool_]) -> FloorPath:
         headings = track.headings[rows] if track.headings is not None and axes == [0, 1] else None
         usable = headings is not None and np.isfinite(headings).all()
-        places = track.positions[rows][:, axes] @ np.array([1, 1j])
+        places = _smoothed(track.times[rows], track.positions[rows][:, axes] @ np.array([1, 1j]))
         return FloorPath(track.name, track.times[rows], places, headings if usable else None)
 
     return flat(shadower, seen[0]), flat(target, seen[1])
