@@ -40,12 +40,13 @@ cdef inline void adapt(
     row below, row weights, row changes, row deltas, Py_ssize_t m, Py_ssize_t n, float kept, bint apply
 ) noexcept nogil:
     cdef Py_ssize_t i, j
+    cdef float change
     for i in range(m + 1):
         for j in range(n):
-            changes[i * n + j] = kept * changes[i * n + j] + below[i] * deltas[j]
-    if apply:
-        for i in range((m + 1) * n):
-            weights[i] += changes[i]
+            change = kept * changes[i * n + j] + below[i] * deltas[j]
+            changes[i * n + j] = change
+            if apply:
+                weights[i * n + j] += change
 
 
 def backpropagate(

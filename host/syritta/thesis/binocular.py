@@ -21,8 +21,8 @@ LAYERS = {
     "20": {"both": (4, 20, 2)},
     "2x10": {"direction": (4, 10, 1), "rotation": (4, 10, 1)},
 }
-SIGHT, DIRECTION, ROTATION = Code(0.05), Code(1.0), Code(0.3, limit=4.0)
-LOWEST_ROTATION = -2.4  # rad; so that turning about is always to the left, and never averages to nothing
+SIGHT, DIRECTION, ROTATION = Code(0.05), Code(1.0), Code(0.6, limit=4.5)
+LOWEST_ANGLE = -1.8  # rad; so that straight behind is always to the left, and never averages to straight ahead
 
 
 class Binocular(Pupil):
@@ -79,8 +79,8 @@ def coded(sight: Array) -> Array:
     The focal point's bearing is that of the line through it, whether it lies behind or ahead.
     """
     disparity = _wrapped(sight[1::2] - sight[::2])
-    prey, focal = _wrapped(sight[::2] + disparity / 2)
-    return SIGHT.sensed(np.stack([prey, np.arctan(np.tan(focal)), *np.clip(np.tan(disparity), -3, 3)]))
+    prey, focal = _wrapped(sight[::2] + disparity / 2, LOWEST_ANGLE)
+    return SIGHT.sensed(np.stack([prey, np.arctan(np.tan(focal)), *np.clip(np.tan(disparity), -1, 1)]))
 
 
 class PerceptronFlight(Binocular):
@@ -91,7 +91,7 @@ class PerceptronFlight(Binocular):
 
     def lesson(self, inputs: Array, prey: Array) -> Lesson:
         direction, rotation = self.taught(prey)
-        targets = np.concatenate([DIRECTION.target(direction), ROTATION.target(_wrapped(rotation, LOWEST_ROTATION))])
+        targets = np.concatenate([DIRECTION.target(direction), ROTATION.target(_wrapped(rotation, LOWEST_ANGLE))])
         parts = targets.reshape(len(self.networks), -1, targets.shape[1])
         return {name: (inputs, part) for name, part in zip(self.networks, parts, strict=True)}
 
