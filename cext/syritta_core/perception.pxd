@@ -43,9 +43,9 @@ cdef class Perception:
     cdef bint _use_landmarks, _scanned
     cdef Noise _noise
     cdef Odometry _odometry
-    cdef readonly Sweep _sweep
-    cdef readonly Landmarks _landmarks
-    cdef readonly Tracker _tracker
+    cdef Sweep _sweep
+    cdef Landmarks _landmarks
+    cdef Tracker _tracker
     cdef Pose _raw, _last_raw, _corrected
 
     cpdef void on_status(self, Status status)

@@ -142,6 +142,14 @@ def test_with_two_candidates_it_waits_until_one_is_named(second_speed):
     assert watch(target_near=(2.8, 1.2)).eyes.target_y == pytest.approx(1.5, abs=0.02)
 
 
+def test_hiding_one_of_two_candidates_does_not_choose_the_other_at_once():
+    scene = Scene(start=START, velocity=NORTH, wait=0)
+    scene.world.add_circle(3.0, 1.5, 0.2, 0.1, 0.0)
+    scene.run(2.0).world.target_visible = False
+    assert scene.run(4.0).eyes.state == AMBIGUOUS
+    assert scene.run(2.0).eyes.state == LOCKED
+
+
 def test_a_named_target_must_still_move_before_the_robot_does():
     assert seconds_to_lock(Scene(start=START, velocity=NORTH, target_near=START)) > 0
 

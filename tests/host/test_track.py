@@ -8,10 +8,15 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 import clutter
 from scenes import Scene
 from support import recording
+from syritta.emulator.bench import run_on_bench
+from syritta.emulator.lab import Lab
 from syritta.laserlogs.follow import follow
 from syritta.laserlogs.log import compose
 from syritta.laserlogs.read import read_laser_log
+from syritta.world.scenario import load_scenario
 from syritta_core.constants import CLEAR
+from syritta_core.job import Job
+from syritta_onboard import runlog
 
 # Where the log's odometry has the robot at first
 ORIGIN = np.array([10.0, -4.0, 2.0])
@@ -142,6 +147,17 @@ def test_a_bag_with_transforms_and_a_choice_of_topics(track, rows, tmp_path):
     assert "not a readable ROS bag" in track((tmp_path / "run.bag").read_bytes()[:9000]).err
 
 
+def test_a_run_log_gives_the_track_that_the_robot_saw(track):
+    scenario = load_scenario("paper")
+    log = run_on_bench(Job(scenario.settings, "feedback"), Lab(scenario, 1)).log
+    result = track("".join(runlog.line(record) for record in (log.header, *log.records)))
+    ticks = np.array([[1e-6 * tick["time"], *tick["target"][:2]] for tick in log.decisions if "target" in tick])
+    held = result.rows[np.isfinite(result.rows[:, 1])]
+    places = np.column_stack([np.interp(ticks[:, 0], held[:, 0], held[:, axis]) for axis in (1, 2)])
+    assert len(held) > 70
+    assert np.median(np.linalg.norm(places - ticks[:, 1:], axis=1)) < 0.08  # raw odometry drifts
+
+
 def test_two_candidates_are_named_and_one_can_be_chosen(track):
     rows = simulate(twin=True)
     waiting = track(carmen(rows), "--json")
@@ -186,6 +202,19 @@ def test_bad_logs_are_refused_with_the_cause(track, rows, tmp_path, damage, mess
     assert result.code == 1
     assert message in result.err
     assert not (tmp_path / "track.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("write", "message"),
+    [
+        (lambda rows: table(rows).replace(",r180", ",r181"), "without a gap"),
+        (lambda rows: table(rows).replace(",r7,", ",r7 (mm),"), "is in mm"),
+        (lambda rows: table([(*row[:3], 1000 * row[3]) for row in rows]), "must be in metres"),
+        (lambda rows: table([(1000 * row[0], *row[1:]) for row in rows]), "must be in seconds"),
+    ],
+)
+def test_a_table_in_other_units_or_with_a_beam_missing_is_refused(track, rows, write, message):
+    assert message in track(write(rows)).err
 
 
 def test_it_overwrites_nothing_but_an_earlier_track(syritta, track, rows, tmp_path):

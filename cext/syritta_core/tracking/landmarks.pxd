@@ -20,8 +20,8 @@ cdef class Patch:
 
 @cython.final
 cdef class Landmarks:
-    cdef readonly int matches
-    cdef readonly double _sloppiness
+    cdef int matches
+    cdef double _sloppiness
     cdef list _patches
     cdef unsigned char[::1] _covered
     cdef Solver _belief, _solver

@@ -11,9 +11,9 @@ cdef int MAX_PASSES
 
 @cython.final
 cdef class Sighting:
-    cdef readonly double x, y, angle, var_x, var_y, cov_xy, score
-    cdef readonly int first, last, hits
-    cdef readonly bint clean, distinct
+    cdef double x, y, angle, var_x, var_y, cov_xy, score
+    cdef int first, last, hits
+    cdef bint clean, distinct
 
 
 cdef class Shape:

@@ -5,7 +5,7 @@ from array import array
 
 from syritta_core import geometry
 from syritta_core.constants import CLEAR, UNKNOWN
-from syritta_core.models import DX
+from syritta_core.models import target_box
 from syritta_core.settings import Settings
 from syritta_core.tracking.solver import Solver
 from syritta_core.tracking.sweep import Sweep
@@ -325,11 +325,11 @@ class Legs(Shape):
 
 
 def shape_of(settings: Settings) -> Shape:
+    box, radius = target_box(settings), settings.target_radius
     if settings.target_shape == "person":
-        return Legs(settings.target_radius)
-    if settings.target_shape == "box":
-        return Outline(settings.target_length, settings.target_width, 0.005, 0.004)
-    if settings.target_shape == "pioneer":
-        return Outline(DX[0] + DX[1], 2.0 * DX[2], 0.02, 0.01)
-    radius = settings.target_radius
-    return Outline(2.0 * radius, 2.0 * radius, radius, 0.002)
+        return Legs(radius)
+    if box is None:
+        return Outline(2.0 * radius, 2.0 * radius, radius, 0.002)
+    if settings.target_shape == "pioneer":  # only roughly a box
+        return Outline(box[0], box[1], 0.02, 0.01)
+    return Outline(box[0], box[1], 0.005, 0.004)

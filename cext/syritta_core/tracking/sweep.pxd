@@ -33,7 +33,7 @@ cdef class View:
 cdef class Sweep(View):
     cdef double[::1] cos, sin, _masks
     cdef unsigned char[::1] owners, _masked
-    cdef readonly double noise, blind_ahead, heading_error, position_error, quarrel
+    cdef double noise, blind_ahead, heading_error, position_error, quarrel
     cdef double _yaw, _min_range, _scanner_first_angle, _scanner_step
     cdef bint _upside_down, _backwards
     cdef int _ahead_from, _ahead_to

@@ -97,10 +97,10 @@ class Track:
         elif memory.change(sweep, sighting, self.start_x, self.start_y, self._still_time) < shape.least_change:
             self._proof *= 0.7
         else:
-            self._proof += sighting.score
+            self._proof += max(sighting.score - 3.0, 0.3)  # two beams fit anything, even a pair of legs
             # A scanner that stands still sees a still room the same each time. One that moves is easier to fool.
             caution = 1.0 if sweep.doubt_at(1.0) == 0.0 else 2.5
             far_enough = travel > max(
                 min(caution * shape.least_travel, shape.least_travel + 0.12), 3.5 * error, self._drift
             )
-            self.moved = far_enough and self.sightings >= 4 and self._proof > 8.0 * caution
+            self.moved = far_enough and self.sightings >= 4 and self._proof > 6.0 * caution

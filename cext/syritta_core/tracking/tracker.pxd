@@ -7,7 +7,7 @@ from syritta_core.tracking.sweep cimport Sweep
 from syritta_core.tracking.track cimport Track
 
 cdef int TRACKS, SEARCHING, AMBIGUOUS, LOCKED
-cdef long long RIVAL_WAIT_US
+cdef long long RIVAL_WAIT_US, AMBIGUITY_US
 cdef double UNKNOWN, MAX_RANGE, HINT_RADIUS
 
 
@@ -15,8 +15,8 @@ cdef double UNKNOWN, MAX_RANGE, HINT_RADIUS
 cdef class Tracker:
     cdef int state, candidates
     cdef Shape shape
-    cdef readonly list tracks
-    cdef readonly Track target
+    cdef list tracks
+    cdef Track target
     cdef bint _hinted, _hint_found, _wait_for_motion
     cdef double _hint_x, _hint_y
     cdef Memory _memory
@@ -46,7 +46,7 @@ cdef class Tracker:
     @cython.locals(k=int, track=Track, target_in_view=bint)
     cdef void _retire(self, Sweep sweep)
 
-    @cython.locals(k=int, track=Track, rivals=int)
+    @cython.locals(k=int, track=Track, movers=int, rivals=int, waiting=bint)
     cdef void _choose(self, Sweep sweep)
 
     @cython.locals(k=int, track=Track, best=Track)

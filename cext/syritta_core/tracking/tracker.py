@@ -12,7 +12,8 @@ from syritta_core.tracking.track import Track
 TRACKS = MAX_BODIES
 MAX_RANGE = 8.5
 HINT_RADIUS = 0.8
-RIVAL_WAIT_US = 1_500_000  # for a second body that seems to be setting off
+RIVAL_WAIT_US = 2_500_000  # for a second body that seems to be setting off
+AMBIGUITY_US = 3_000_000  # before a candidate that has gone is taken to be more than hidden
 
 
 class Tracker:
@@ -77,7 +78,7 @@ class Tracker:
         unseen = 1e-6 * (sweep.time - track.seen)
         gate = min(2.0 * spread + 0.05 + shape.top_speed * min(unseen, 0.3), 0.3 + 0.3 * shape.top_speed)
         if self._is_target(track):
-            gate = min(3.0 * spread + 0.2 + 0.4 * unseen, 2.5)
+            gate = min(3.0 * spread + 0.2 + (0.05 + geometry.norm(motion.vx, motion.vy)) * unseen, 2.5)
         trial.x, trial.y, trial.angle = x, y, track.angle - pose.heading
         merit = 0.0
         if shape.fit(sweep, trial, min(2.0 * spread, 0.6 * shape.reach)):
@@ -120,7 +121,7 @@ class Tracker:
         leap = geometry.norm(x - track.measured_x, y - track.measured_y)
         if trial.score > best and leap > 1.25 * self.shape.reach and self._is_target(track):
             novelty = self._memory.novelty(sweep, trial)
-            doubt = min(doubt, 7.0) + miss - 3.0 * novelty if novelty > 0.0 else doubt - 12.0 * novelty
+            doubt = min(doubt, 7.0) + 2.0 * miss - 3.0 * novelty if novelty > 0.0 else doubt - 12.0 * novelty
         merit = trial.score - 0.3 - doubt
         if merit <= best:
             return best
@@ -183,20 +184,24 @@ class Tracker:
                 track.alive = False
 
     def _choose(self, sweep: Sweep) -> None:
-        self.candidates = rivals = 0
+        movers = rivals = 0
         for k in range(TRACKS):
             track = self.tracks[k]
             if track.alive and track.moved:
-                self.candidates += 1
+                movers += 1
                 self.target = track
-            elif track.alive and track.stirring and track.score > 3.5:
+            elif track.alive and track.stirring and track.score > 2.5:
                 rivals += 1
-        self.state = AMBIGUOUS if self.candidates > 1 else SEARCHING
-        if self.candidates == 0:
+        if movers > 1:
+            self.state, self.candidates, self._calm_time = AMBIGUOUS, movers, sweep.time
+        if self.state == AMBIGUOUS and sweep.time - self._calm_time < AMBIGUITY_US:
+            return
+        self.state, self.candidates = SEARCHING, movers
+        if movers == 0:
             self._calm_time = sweep.time
-        elif self.candidates == 1 and self.target.seen == sweep.time:
-            if not rivals or sweep.time - self._calm_time > RIVAL_WAIT_US:
-                self.state = LOCKED
+        waiting = rivals > 0 and sweep.time - self._calm_time < RIVAL_WAIT_US
+        if movers == 1 and self.target.seen == sweep.time and not waiting:
+            self.state = LOCKED
 
     def _choose_by_hint(self, sweep: Sweep) -> None:
         """The best fit near the hint. Until it has moved, the choice stays open."""

@@ -41,6 +41,12 @@ class LaserLog:
             bad = np.argwhere(~(np.abs(values) < bound))
             if len(bad):
                 raise InputError(f"scan {bad[0, 0] + 1} has an impossible {name}: {values[bad[0, 0]]}")
+        steps = np.abs(np.diff(self.stamps))
+        if len(steps) > 2 and not (steps.any() and np.median(steps) <= LONGEST_STEP):
+            raise InputError(
+                f"its scans are stamped {np.median(steps):g} apart. Times must be in seconds, "
+                f"with a scan at least every {LONGEST_STEP:g} s"
+            )
 
     def times(self) -> Floats:
         """Seconds from the first scan, always increasing.
@@ -79,7 +85,7 @@ def half_circle_step(beams: int) -> float:
 def compose(outer: Floats, inner: Floats) -> Floats:
     """Poses given in the frames `outer`, as seen from outside those."""
     place = (inner[..., 0] + 1j * inner[..., 1]) * np.exp(1j * outer[..., 2])
-    return outer + np.stack(np.broadcast_arrays(place.real, place.imag, inner[..., 2]), axis=-1)
+    return np.asarray(outer + np.stack(np.broadcast_arrays(place.real, place.imag, inner[..., 2]), axis=-1))
 
 
 def relative(outer: Floats, poses: Floats) -> Floats:

@@ -5,6 +5,7 @@ import re
 import tempfile
 import zlib
 from gzip import BadGzipFile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,7 @@ from syritta.laserlogs import bag, carmen
 from syritta.laserlogs.log import MAX_BYTES, LaserLog, coded, half_circle_step, is_gzipped, opened
 from syritta_core.constants import CLEAR
 from syritta_core.errors import InputError
-from syritta_core.models import RobotModel
-from syritta_core.readings import Scan, Status
+from syritta_core.readings import Status
 from syritta_core.tracking.odometry import Odometry, Pose
 
 ROS1_MAGIC = b"#ROSBAG"
@@ -59,30 +59,27 @@ def _read_file(path: Path, folder: Path, topic: str | None, field_deg: float | N
 
 
 def _read_run(path: Path) -> LaserLog:
-    from syritta_onboard.replay import Replay
+    from syritta.readers.packets import Packets
     from syritta_onboard.runlog import read_log
 
     recorded = read_log(path)
-    odometry, pose = Odometry(), Pose()
-    rows, beams = [], [0.0, 0.0]
-
-    def listen(reading: Status | Scan, _arrival: int) -> None:
+    packets, odometry, pose = Packets(recorded), Odometry(), Pose()
+    rows, beams = [], (0.0, 0.0)
+    for reading in packets:
         if isinstance(reading, Status):
             odometry.add(reading)
-            return
-        odometry.look_up(reading.time, pose)
-        rows.append(np.r_[1e-6 * reading.time, pose.x, pose.y, pose.heading, reading.ranges[: reading.count]])
-        beams[:] = reading.first_angle, reading.step
-
-    dialogue = Replay(recorded, listen).session.robot_dialogue
+        else:
+            odometry.look_up(reading.time, pose)
+            ranges = reading.ranges[: reading.count]
+            rows.append(np.r_[1e-6 * reading.time, pose.x, pose.y, pose.heading, ranges])
+            beams = reading.first_angle, reading.step
     if not rows:
         raise InputError("the run has no scans")
     # A scanner that was found streaming may have sent a few scans of another kind first.
     table = np.array([row for row in rows if len(row) == len(rows[-1])])
-    model = dialogue.model or RobotModel("p3dx-sh", dialogue.settings)
-    settings = dialogue.settings.replace(laser_x=model.laser_x, laser_y=model.laser_y)
+    settings = recorded.job().settings.replace(laser_x=packets.model.laser_x, laser_y=packets.model.laser_y)
     remarks = [f"In the log, {recorded.damage}."] if recorded.damage else []
-    return LaserLog(table[:, 0], table[:, 4:], beams[0], beams[1], table[:, 1:4], None, settings, remarks)
+    return LaserLog(table[:, 0], table[:, 4:], *beams, table[:, 1:4], None, settings, remarks)
 
 
 def _read_table(path: Path, field_deg: float | None) -> LaserLog:
@@ -90,12 +87,16 @@ def _read_table(path: Path, field_deg: float | None) -> LaserLog:
 
     table = read_table(path)
     numbered = {name: re.fullmatch(r"r(?:anges?)?_?(\d+)", key(split_unit(name)[0])) for name in table.columns}
-    beams = [name for _, name in sorted((int(found[1]), name) for name, found in numbered.items() if found)]
+    order = sorted((int(found[1]), name) for name, found in numbered.items() if found)
+    beams = [name for _, name in order]
     if not beams or table.empty:
         raise InputError(
             "this is not a laser log. It must be a CARMEN log, a ROS bag, a run log, "
             "or a table with the columns t, r0, r1 and so on"
         )
+    for (number, name), (following, _) in pairwise(order):
+        if following != number + 1:
+            raise InputError(f"the beams must be numbered without a gap, but {following} follows {name!r}")
     time = column(table, "t", "time", "stamp", "timestamp")
     for name in (time, *beams):
         unit = table.attrs["units"].get(name, "").lower()
@@ -104,6 +105,8 @@ def _read_table(path: Path, field_deg: float | None) -> LaserLog:
     far = table[beams].isin([np.inf, "inf", "Inf", "INF"])
     table[beams] = table[beams].mask(far)
     ranges = np.column_stack([numbers(table, name, gaps=True) for name in beams])
+    if np.sum(ranges > 2 * carmen.NO_RETURN) > np.sum(ranges > 0) * 0.95:
+        raise InputError("nearly all its ranges are in the hundreds or more. They must be in metres")
     ranges = coded(np.where(far, CLEAR, ranges), 1e-3, carmen.NO_RETURN)
     heading = find_column(table, "heading", "theta", "yaw")
     poses = np.zeros((len(table), 3))
