@@ -5,6 +5,7 @@ from syritta_core.capture cimport Capture
 from syritta_core.guard.guard cimport Guard
 from syritta_core.laws.law cimport Law
 from syritta_core.motion cimport Motion
+from syritta_core.pending cimport Pending
 from syritta_core.perception cimport Perception
 from syritta_core.readings cimport Scan, Status
 from syritta_core.situation cimport Situation
@@ -23,8 +24,8 @@ cdef class Pilot:
     cdef readonly bint at_rest, locked, steered
     cdef bint approaches
     cdef double held_back  # seconds for which the guard has held it at the target
-    cdef int old_speed_mm, old_turn_deg  # acting until change_time
-    cdef long long lead, change_time, checked_time, foreseen_time
+    cdef Pending pending
+    cdef long long lead, checked_time, foreseen_time
     cdef Capture capture
     cdef Situation shown  # to the law
 
@@ -41,12 +42,12 @@ cdef class Pilot:
     @cython.locals(eyes=Perception, situation=Situation, age=double)
     cdef void _foresee(self, long long now)
 
-    @cython.locals(eyes=Perception, robot=Motion, time=cython.longlong, change_time=cython.longlong)
+    @cython.locals(eyes=Perception, robot=Motion)
     cdef void _forecast(self, long long until)
 
     cdef void _consult(self, Capture capture, long long now)
 
-    @cython.locals(elapsed=double)
+    @cython.locals(elapsed=double, held=bint)
     cdef void _check_end(self, long long now, double margin)
 
     @cython.locals(law=Law)

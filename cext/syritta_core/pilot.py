@@ -9,6 +9,7 @@ from syritta_core.guard.guard import Guard
 from syritta_core.laws.law import Law
 from syritta_core.models import RobotModel
 from syritta_core.outcomes import ARRIVED, RUNNING
+from syritta_core.pending import Pending
 from syritta_core.perception import Perception
 from syritta_core.readings import Scan, Status
 from syritta_core.settings import Settings
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 WIRE_TIME = 5_000  # between the arrivals of the speed and the turn rate
 # The run goes this far past its end, so that an estimate's error cannot leave it short.
 END_MARGIN = 0.03
-CREEP = 0.03
+CREEP = 0.05
 HELD_BACK_TIME = 0.6
 
 
@@ -56,8 +57,9 @@ class Pilot:
         self.approaches = settings.behaviour == "approach"
         self.lead = int(settings.command_delay * 1e6) + WIRE_TIME
         self.outcome = RUNNING
-        self.speed_mm = self.turn_deg = self.old_speed_mm = self.old_turn_deg = 0
-        self.change_time = self.checked_time = self.foreseen_time = 0
+        self.speed_mm = self.turn_deg = 0
+        self.pending = Pending()
+        self.checked_time = self.foreseen_time = 0
         self.held_back = 0.0
         self.at_rest = True
         self.locked = self.steered = False
@@ -140,14 +142,7 @@ class Pilot:
         eyes = self.perception
         robot = self.situation.robot
         robot.place(eyes.x, eyes.y, eyes.heading, eyes.speed, eyes.turn_rate)
-        time = eyes.pose_time
-        change_time = min(self.change_time, until)
-        if change_time > time:
-            robot.command(0.001 * self.old_speed_mm, DEGREE * self.old_turn_deg)
-            robot.advance(1e-6 * (change_time - time))
-            time = change_time
-        robot.command(0.001 * self.speed_mm, DEGREE * self.turn_deg)
-        robot.advance(max(1e-6 * (until - time), 0.0))
+        self.pending.carry(robot, eyes.pose_time, until)
 
     def _consult(self, capture: "Capture", now: int) -> None:
         if not self.guard.driving:
@@ -158,11 +153,9 @@ class Pilot:
 
     def _check_end(self, now: int, margin: float) -> None:
         elapsed = 1e-6 * (now - self.checked_time) if self.guard.driving else 0.0
-        # The guard may hold the robot at the target before the centres are near enough. That is arrival too.
-        if self.approaches and self.guard.speed < CREEP and self.guard.braking.touches_margin(self.situation.robot):
-            self.held_back += elapsed
-        else:
-            self.held_back = 0.0
+        # The guard may hold the robot still at the target before the centres are near enough. That is arrival too.
+        held = self.approaches and self.guard.restrained and self.guard.speed < CREEP
+        self.held_back = self.held_back + elapsed if held else 0.0
         if self.situation.mission.is_done(elapsed, margin) or self.held_back > HELD_BACK_TIME:
             self.guard.halt(ARRIVED)
 
@@ -185,9 +178,7 @@ class Pilot:
         self.checked_time = now
         self.outcome = guard.outcome
         if guard.speed_mm != self.speed_mm or guard.turn_deg != self.turn_deg:
-            self.old_speed_mm = self.speed_mm
-            self.old_turn_deg = self.turn_deg
-            self.change_time = now + self.lead
+            self.pending.add(now + self.lead, 0.001 * guard.speed_mm, DEGREE * guard.turn_deg)
             self.speed_mm = guard.speed_mm
             self.turn_deg = guard.turn_deg
 

@@ -171,3 +171,10 @@ def test_a_larger_target_is_reached_while_it_moves(shape):
     summary = simulate("default", load_scenario("wide").changed({"settings": {"target_shape": shape}}), 30).summary()
     assert summary["arrived"] >= 0.9
     assert summary["min_clearance_m"] >= 0.10
+
+
+@pytest.mark.parametrize("name", ["paper", "wide"])
+def test_a_sluggish_robot_that_knows_it_keeps_its_gap(name):
+    slow = {"command_delay": 0.3}
+    scenario = load_scenario(name).changed({"plant": slow, "settings": {**slow, "deceleration": 0.5}})
+    assert simulate("feedback", scenario, 40).summary()["min_clearance_m"] >= 0.10

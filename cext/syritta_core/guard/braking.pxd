@@ -20,7 +20,7 @@ cdef class Braking:
     cdef double travel  # the most that the robot can cover between a scan and coming to rest
     cdef double x, y, heading, cos, sin
     cdef bint has_target
-    cdef double target_x, target_y, target_vx, target_vy, target_reach, target_gap, age
+    cdef double target_x, target_y, target_vx, target_vy, target_reach, age
 
     @cython.locals(lookout=double, index=int, x=double, y=double)
     cpdef void see(self, Perception perception)
@@ -28,13 +28,12 @@ cdef class Braking:
 
     @cython.locals(trial=Motion, ahead=double, worst=int, step=double, _=int)
     cpdef int hindrance(self, Motion robot, double speed, double turn_rate)
-    cpdef bint touches_margin(self, Motion robot)
 
     @cython.locals(distance=double, drift=double)
     cdef bint _target_is_near(self)
 
     @cython.locals(
         body=Body, eyes=Perception, gap=double, moved_gap=double, moved_x=double, moved_y=double, index=int,
-        x=double, y=double,
+        x=double, y=double, matters=double,
     )
     cdef int _hindrance_at(self, double ahead)

@@ -10,7 +10,8 @@ from syritta_core.motion import Motion
 from syritta_core.perception import Perception
 from syritta_core.settings import Settings
 
-TARGET_GAP = 0.115  # the promised 0.10 m, and the scanner's systematic error
+TARGET_GAP = 0.11  # the promised 0.10 m, and the scanner's systematic error
+BRAKING_DOUBT = 0.08  # of the braking distance
 OBSTACLE_GAP = 0.2
 NEXT_LOOK = 0.1  # seconds; the guard runs at least twice as often
 BRAKING_STEPS = 3
@@ -23,7 +24,7 @@ class Braking:
     def __init__(self, settings: Settings, model: RobotModel) -> None:
         self.body = Body(model)
         self.trial = Motion(settings)
-        self.keep = TARGET_GAP
+        self.keep = TARGET_GAP + BRAKING_DOUBT * 0.5 * settings.max_speed**2 / settings.deceleration
         # The largest circle inside the target, for when the scan shows little of it.
         box = target_box(settings)
         self.target_radius = 0.5 * min(box) if box else settings.target_radius
@@ -31,7 +32,6 @@ class Braking:
             OLDEST_SCAN + settings.command_delay + 0.5 * settings.max_speed / settings.deceleration
         )
         self.first = self.end = 0
-        self.target_gap = 1e3
         self.eyes: Perception | None = None
         self.x = self.y = self.heading = self.sin = 0.0
         self.cos = 1.0
@@ -87,12 +87,6 @@ class Braking:
             worst = max(worst, self._hindrance_at(ahead))
         return worst
 
-    def touches_margin(self, robot: Motion) -> bool:
-        """Whether the robot is as near the target as the guard will let it come."""
-        self.target_gap = 1e3
-        self.hindrance(robot, 0.0, 0.0)
-        return self.target_gap < self.keep + 0.02
-
     def _target_is_near(self) -> bool:
         if not self.has_target:
             return False
@@ -113,9 +107,13 @@ class Braking:
             moved_gap = body.gap_to(self.target_x + moved_x, self.target_y + moved_y) - self.target_radius
         eyes = self.eyes
         if eyes is not None:
+            matters = body.reach + OBSTACLE_GAP + geometry.norm(moved_x, moved_y)
+            matters *= matters
             for index in range(self.first, self.end):
                 x = eyes.point_x[index]
                 y = eyes.point_y[index]
+                if (x - body.x) * (x - body.x) + (y - body.y) * (y - body.y) > matters:
+                    continue
                 if self.has_target and (
                     eyes.point_on_target[index]
                     or geometry.norm(x - self.target_x, y - self.target_y) < self.target_reach
@@ -124,5 +122,4 @@ class Braking:
                     moved_gap = min(moved_gap, body.gap_to(x + moved_x, y + moved_y))
                 elif body.gap_to(x, y) < OBSTACLE_GAP:
                     return NEAR_OBSTACLE
-        self.target_gap = gap
         return NEAR_TARGET if min(gap, moved_gap) < self.keep else CLEAR_PATH

@@ -20,6 +20,7 @@ cdef class Guard:
     cdef readonly int outcome, speed_mm, turn_deg
     cdef readonly double speed, turn_rate, wanted_speed, wanted_turn_rate
     cdef readonly bint reported, driving
+    cdef readonly bint restrained  # the wish would not leave room to stop
     cdef Envelope speeds, turn_rates
     cdef double max_speed, min_speed, max_turn_rate, min_battery, distance_limit, x, y, distance
     cdef long long wait_limit, time_limit, wake_time, status_time, scan_time, drive_time, command_time

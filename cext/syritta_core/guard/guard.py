@@ -65,7 +65,7 @@ class Guard:
         self.outcome = RUNNING
         self.speed = self.turn_rate = self.wanted_speed = self.wanted_turn_rate = 0.0
         self.speed_mm = self.turn_deg = 0
-        self.awake = self.reported = self.scanned = self.driving = False
+        self.awake = self.reported = self.scanned = self.driving = self.restrained = False
         self.wake_time = self.status_time = self.scan_time = self.drive_time = self.command_time = 0
         self.wrong_reports = self.blind_scans = self.clamped_ticks = 0
         self.low_reports = LOW_REPORTS - 1  # but a battery that is low at rest is refused at once
@@ -148,10 +148,12 @@ class Guard:
         """Passes as much of the wish as leaves room to stop, from where `robot` will be when it acts."""
         speed = self.wanted_speed
         turn_rate = self.wanted_turn_rate
+        self.restrained = False
         if self.outcome != RUNNING or (speed == 0.0 and turn_rate == 0.0):
             self._allow(0.0, 0.0)
             return
         hindrance = self.braking.hindrance(robot, speed, turn_rate)
+        self.restrained = hindrance != CLEAR_PATH
         if hindrance == CLEAR_PATH:
             self._allow(speed, turn_rate)
         elif hindrance == NEAR_OBSTACLE:
