@@ -8,7 +8,7 @@ class Settings:
     max_speed: float = 0.35
     max_turn_rate_deg: float = 100.0
     acceleration: float = 0.5
-    deceleration: float = 1.0
+    deceleration: float = 1.25
     turn_acceleration_deg: float = 200.0
     command_delay: float = 0.05  # from a command's arrival to its effect
     min_battery: float = 11.5
