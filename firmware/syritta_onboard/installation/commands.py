@@ -1,4 +1,4 @@
-"""What a release's launcher can do. Each command but `run` and `target` answers with one JSON object."""
+"""What a release's launcher can do. Each command answers with one JSON object, but for a run at the keyboard."""
 
 from __future__ import annotations
 

@@ -19,6 +19,9 @@ PATIENCE = 2.0
 def hold(descriptor: int) -> None:
     """From now on, silence on `descriptor` or its end is a hang-up to the calling thread."""
     controller = threading.get_ident()
+    # Either may have been inherited as ignored, and would then be lost if it came before the run's own handlers.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def listen() -> None:
         heard = BEAT
