@@ -1,4 +1,6 @@
 import gzip
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -145,6 +147,13 @@ def test_a_bag_with_transforms_and_a_choice_of_topics(track, rows, tmp_path):
     assert "--topic: /front, /rear" in track(tmp_path / "run.bag").err
     assert_follows(track(gzip.compress((tmp_path / "run.bag").read_bytes()), "--topic", "front"), rows)
     assert "not a readable ROS bag" in track((tmp_path / "run.bag").read_bytes()[:9000]).err
+
+
+def test_a_ros_2_bag(track, rows, tmp_path):
+    write_bag(tmp_path / "run.bag", rows)
+    convert = [sys.executable, "-m", "rosbags.convert", "--src", tmp_path / "run.bag", "--dst", tmp_path / "run"]
+    subprocess.run(convert, check=True)
+    assert_follows(track(tmp_path / "run"), rows)
 
 
 def test_a_run_log_gives_the_track_that_the_robot_saw(track):

@@ -22,7 +22,7 @@ cdef class Track:
     cdef double _start_weight, _travel, _proof, _drift
 
     cdef void start(self, double x, double y, long long time) noexcept
-    cdef void predict(self, Sweep sweep, double span)
+    cdef void predict(self, Sweep sweep, double span, bint is_target)
 
     @cython.locals(i=int)
     cdef void update(self, Sweep sweep, Sighting sighting, Memory memory)

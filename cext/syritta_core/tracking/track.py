@@ -35,9 +35,9 @@ class Track:
         self.bystander = False  # seen at the same time as the target
         self._start_weight = self._travel = self._proof = self._drift = 0.0
 
-    def predict(self, sweep: Sweep, span: float) -> None:
+    def predict(self, sweep: Sweep, span: float, is_target: bool) -> None:
         motion = self.motion
-        if self.moved or self.seen + 500_000 > sweep.time:
+        if is_target or self.moved or self.seen + 500_000 > sweep.time:
             motion.predict(span)
         if sweep.quarrel > 1e-4:
             motion.shake(sweep.quarrel * (sweep.pose.y - motion.y), sweep.quarrel * (motion.x - sweep.pose.x))

@@ -49,7 +49,7 @@ cdef class Tracker:
     @cython.locals(k=int, track=Track, movers=int, rivals=int, waiting=bint)
     cdef void _choose(self, Sweep sweep)
 
-    @cython.locals(k=int, track=Track, best=Track)
+    @cython.locals(k=int, track=Track, best=Track, settled=bint)
     cdef void _choose_by_hint(self, Sweep sweep)
 
     @cython.locals(k=int, track=Track, found=Track)

@@ -43,7 +43,7 @@ class Tracker:
         for k in range(TRACKS):
             track = self.tracks[k]
             if track.alive:
-                track.predict(sweep, span)
+                track.predict(sweep, span, self._is_target(track))
         # Known bodies claim their beams first, so that the target cannot be taken for one of them.
         for k in range(TRACKS):
             track = self.tracks[k]
@@ -58,12 +58,12 @@ class Tracker:
         if not (locked and self.target.moved and self.target.seen == sweep.time) or self._scans % 4 == 0:
             self._discover(sweep)
         self._retire(sweep)
-        if locked and self.target.moved:
-            self._recover(sweep)
-        elif self._hinted:
+        if self._hinted and not (locked and self.target.moved):
             self._choose_by_hint(sweep)
-        else:
+        elif not locked:
             self._choose(sweep)
+        if locked and (self.target.moved or sweep.time - self.target.seen > 1_000_000):
+            self._recover(sweep)
         self._memory.remember(sweep)
 
     def _is_target(self, track: Track) -> bool:
@@ -207,15 +207,16 @@ class Tracker:
         """The best fit near the hint. Until it has moved, the choice stays open."""
         best = None
         best_merit = -1e9
+        settled = self.state == LOCKED and self._hint_found  # then only a body that moves can take over
         for k in range(TRACKS):
             track = self.tracks[k]
             if not track.alive or track.hint_distance > 1e8:
                 continue
             merit = track.score - 8.0 * track.hint_distance + self._is_target(track)
-            self._hint_found = self._hint_found or (merit > 2.0 and track.sightings > 8)
+            self._hint_found = self._hint_found or (merit > 2.0 and track.sightings > 3)
             if track.moved or (track.stirring and self._wait_for_motion):
                 merit += 20.0
-            elif self._wait_for_motion or merit < 0.0:
+            elif self._wait_for_motion or merit < 0.0 or (settled and not self._is_target(track)):
                 continue
             if merit > best_merit:
                 best, best_merit = track, merit
