@@ -8,7 +8,6 @@ import math
 
 from syritta_core import geometry
 from syritta_core.constants import CLEAR, UNKNOWN
-from syritta_core.tracking.odometry import Pose
 from syritta_core.tracking.solver import Solver
 from syritta_core.tracking.sweep import Sweep
 
