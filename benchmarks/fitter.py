@@ -133,9 +133,7 @@ def planted_data(rows, lags, terms):
 def compare(rows, lags, terms, fitters):
     u, y, fresh, truth = planted_data(rows, lags, terms)
     print(f"\n{rows:,} rows, lags 1 to {lags}, {terms} terms")
-    print(
-        f"{'':12}{'fit (ms)':>12}{'over ours':>11}{'peak (MB)':>11}{'free-run RMSE':>15}{'step (ns)':>11}{'over ours':>11}"
-    )
+    print("                fit (ms)  over ours  peak (MB)  free-run RMSE  step (ns)  over ours")
     ours = None
     for fitter in fitters:
         fitter(u[:500], y[:500], 2, 3)
@@ -148,7 +146,8 @@ def compare(rows, lags, terms, fitters):
         ours = ours or (fit_time, run_time)
         print(
             f"{fitter.__name__:12}{fit_time * 1e3:12.3f}{fit_time / ours[0]:11.1f}{peak:11.1f}"
-            f"{np.sqrt(np.mean((run - truth[START:]) ** 2)):15.6f}{run_time / len(fresh) * 1e9:11.0f}{run_time / ours[1]:11.0f}"
+            f"{np.sqrt(np.mean((run - truth[START:]) ** 2)):15.6f}"
+            f"{run_time / len(fresh) * 1e9:11.0f}{run_time / ours[1]:11.0f}"
         )
 
 
@@ -206,7 +205,7 @@ def measured():
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", FutureWarning)
+    warnings.filterwarnings("ignore", module="sysidentpy")
     parts = {part.__name__: part for part in (speed, large, scaling, recovery, measured)}
     for wanted in sys.argv[1:] or parts:
         parts[wanted]()

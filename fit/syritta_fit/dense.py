@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from syritta_fit.model import Estimate
-from syritta_fit.recording import Recording
+from syritta_fit.recording import Floats, Recording
 from syritta_fit.terms import Term, Variable
 
 CHUNK = 4096  # rows
@@ -23,11 +23,11 @@ def nested_models(
     targets = [(column, 0) for column in range(recording.input_count, len(recording.signals))]
     columns, lags = np.array([*variables, *targets]).T
     rows = np.concatenate([np.arange(*span) for span in recording.usable(int(lags.max()))])
-    triangle = np.empty((0, len(columns) + 1))
+    triangle: Floats = np.empty((0, len(columns) + 1))
     for start in range(0, len(rows), CHUNK):
         chunk = rows[start : start + CHUNK]
         values = np.vstack([np.ones(len(chunk)), recording.values[columns[:, None], chunk - lags[:, None]]])
-        triangle = np.linalg.qr(np.hstack([triangle.T, values]).T, mode="r")
+        triangle = np.asarray(np.linalg.qr(np.hstack([triangle.T, values]).T, mode="r"))
     independent = np.abs(np.diag(triangle)) > DEPENDENT * np.linalg.norm(triangle, axis=0)[: len(triangle)]
     for size in sizes:
         if size >= len(triangle) or not independent[: size + 1].all():

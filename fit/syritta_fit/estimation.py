@@ -23,9 +23,11 @@ MAX_LINEAR = 600  # further terms, for long linear models
 MAX_NOISE_TERMS = 30
 COLOUR_LAGS = 4
 COLOURED = 23.5  # white residuals' Box-Pierce statistic over those lags exceeds it once in 10,000
+SMALL_JOB = 30_000_000  # rows times candidates times terms: cheap enough to try twice the terms
 SMALL_MODEL = 4
 STRUCTURE_ROUNDS = 8
 NOISE_ROUNDS = 60
+NOISE_SCALES = (1.0, 0.8, 0.6, 0.3, 0.0)
 SETTLED = 0.01  # of a coefficient's standard error
 
 
@@ -118,7 +120,9 @@ class Problem:
         size = self.size(regressors.rows)
         most = MAX_CHOSEN + min(len(self.structure.linear if self.structure.degree > 1 else self.movable), MAX_LINEAR)
         most = max(1, min(most, regressors.rows // 3))
-        basis = self.start(regressors, len(self.movable) if self.held_out else size or most)
+        if size:
+            most = 2 * size if regressors.rows * regressors.count * size <= SMALL_JOB else size
+        basis = self.start(regressors, len(self.movable) if self.held_out else most)
         if self.held_out:
             validation = self.regressors(self.candidates, self.held_out.usable(self.candidates.window))
             selection.choose_as_paper(basis, self.movable, size, validation)
@@ -198,7 +202,7 @@ class Problem:
             estimate = self.converge([self.candidates.term(member) for member in basis.members])
             penalty = selection.term_penalty(basis.rows, basis.count) * len(estimate.terms)
             score = basis.rows * math.log(max(estimate.variance, 1e-300)) + penalty
-            if score < best[0]:
+            if score < best[0] or len(seen) == 1:
                 best = score, estimate
         return best[1]
 
@@ -224,45 +228,44 @@ class Problem:
         estimate = start or self.refit(terms, self.spans)
         step, last_change = 1.0, math.inf
         for _ in range(NOISE_ROUNDS):
-            while not self._renew_noise(estimate):
-                estimate = _damped(estimate, self.noise_column)
+            estimate = self._renew_noise(estimate)
             fresh = self.refit(estimate.terms, self.spans)
             old = dict(zip(estimate.terms, estimate.coefficients, strict=True))
             moves = np.array([old[term] for term in fresh.terms]) - fresh.coefficients
-            change = np.max(np.abs(moves) / np.maximum(fresh.standard_errors, 1e-300), initial=0)
+            change = np.max(np.abs(moves) / np.maximum(np.array(fresh.standard_errors), 1e-300), initial=0)
             if change < SETTLED or np.allclose(moves, 0, atol=1e-12 * np.abs(fresh.coefficients)):
                 return fresh
             step, last_change = step / 2 if change > last_change else min(1, 1.2 * step), change
             estimate = replace(fresh, coefficients=(fresh.coefficients + (1 - step) * moves).tolist())
-        while not self._renew_noise(estimate):
-            estimate = _damped(estimate, self.noise_column)
+        estimate = self._renew_noise(estimate)
         return replace(estimate, converged=False, variance=float(np.sum(self.values[-1] ** 2) / _rows(self.spans)))
 
-    def _renew_noise(self, estimate: Estimate) -> bool:
-        """False, with nothing changed, if the residual feeds on itself and grows."""
-        recording = self.recording
+    def _renew_noise(self, estimate: Estimate) -> Estimate:
+        """Gives the estimate, with its noise terms scaled down if the residual would feed on itself and grow."""
+        limit = 1e3 * math.sqrt(estimate.variance * _rows(self.spans)) + np.nanmax(np.abs(self.values[self.target]))
+        for scale in NOISE_SCALES:
+            scales = [scale if term and term[-1][0] == self.noise_column else 1.0 for term in estimate.terms]
+            scaled = replace(estimate, coefficients=np.multiply(scales, estimate.coefficients).tolist())
+            self.values[-1] = self._residual(scaled)
+            if np.abs(self.values[-1]).max() <= limit:
+                break
+        return scaled
+
+    def _residual(self, estimate: Estimate) -> Floats:
+        """Of least squares, which knows no limits on the output."""
+        recording = self.recording.with_limits({})
         estimates = [estimate if o == self.output else Estimate([], []) for o in range(recording.output_count)]
         table = Polynomial(describe(recording, estimates))
         tape = np.zeros((self.values.shape[1], table.width))
         tape[:, : len(recording.values)] = recording.values.T
-        predictions: Floats = np.zeros((len(tape), recording.output_count))
+        predictions = np.zeros((len(tape), recording.output_count))
         for start, stop in self.spans.tolist():
             _kernels.run_one_step(table, tape.ravel(), start, stop, predictions)
-        residual = tape[:, self.noise_column]
-        limit = 1e3 * math.sqrt(estimate.variance * _rows(self.spans)) + np.nanmax(np.abs(self.values[self.target]))
-        if not (np.abs(residual).max() <= limit and np.isfinite(predictions).all()):
-            return False
-        self.values[-1] = residual
-        return True
+        return tape[:, self.noise_column]
 
 
 def _rows(spans: Spans) -> int:
     return int(np.diff(spans).sum())
-
-
-def _damped(estimate: Estimate, noise_column: int) -> Estimate:
-    scales = [0.8 if term and term[-1][0] == noise_column else 1.0 for term in estimate.terms]
-    return replace(estimate, coefficients=np.multiply(scales, estimate.coefficients).tolist())
 
 
 def _halves(recording: Recording) -> tuple[Recording, Recording]:

@@ -27,9 +27,9 @@ class Runs:
         starts = recording.usable(window)[:, 0]
         pieces = []
         for start, stop in recording.unbroken(slice(inputs)).tolist():
-            first = starts[np.searchsorted(starts, start) :][:1]
-            if len(first) and first[0] < stop:
-                pieces.append((int(first[0]), stop))
+            place = np.searchsorted(starts, start)
+            if place < len(starts) and starts[place] < stop:
+                pieces.append((int(starts[place]), stop))
         if horizon:
             pieces = [(a, min(a + horizon, stop)) for first, stop in pieces for a in range(first, stop, horizon)]
             pieces = [(a, b) for a, b in pieces if not np.isnan(recording.values[:, a - window : a]).any()]

@@ -45,7 +45,9 @@ def _settled(runs: Runs, model: list[Estimate], steps: int) -> tuple[float, list
 
 def _best_additions(runs: Runs, model: list[Estimate], offered: Sequence[Sequence[Term]]) -> list[list[Estimate]]:
     """With every candidate in the model at coefficient 0, the run's derivatives are a linear regression."""
-    wide, chosen, entries = [], [], []
+    wide: list[Estimate] = []
+    chosen: list[int] = []
+    entries: list[tuple[int, Term]] = []
     for output, (estimate, terms) in enumerate(zip(model, offered, strict=True)):
         present = set(estimate.terms)
         others = [term for term in terms if term not in present]

@@ -39,7 +39,7 @@ def exported(model: Model) -> Model:
         return {"name": item["name"], "unit": item.get("unit", ""), **optional}
 
     def output(item: Model) -> Model:
-        limits = {side: item[side] for side in ("floor", "ceiling") if side in item}
+        limits: Model = {side: item[side] for side in ("floor", "ceiling") if side in item}
         return {**signal(item), **limits, "terms": list(map(term, item["terms"]))}
 
     def term(item: Model) -> Model:

@@ -122,7 +122,8 @@ class Jury:
     def _trial(self, contender: Contender) -> Floats:
         runs = self.trials[contender.recording]
         runs.run(runs.table(contender.estimates), to_the_end=True)
-        return np.nan_to_num(runs.errors(), nan=FAR).clip(-FAR, FAR)
+        with np.errstate(over="ignore"):
+            return np.nan_to_num(runs.errors(), nan=FAR).clip(-FAR, FAR)
 
     def _straying(self, contender: Contender) -> float:
         """The mean squared distance from the median, over the model's own penalised error."""
@@ -151,7 +152,7 @@ def _rearranged(recording: Recording, window: int) -> Recording:
     middle, low, high = (each(u, axis=1, keepdims=True) for each in (np.mean, np.min, np.max))
     few_levels = np.array([[signal.levels < 4] for signal in recording.signals[:inputs]])
     mirrored = np.where(few_levels, low + high - u, np.clip(2 * middle - u, low, high))
-    experiments = []
+    experiments: list[Floats] = []
     for trial, start in enumerate(rng.choice(starts, TRIALS)):
         source = (u, u[:, ::-1], u, mirrored)[trial % 4]
         block = max(1, min(u.shape[1], TRIAL_ROWS) // BLOCKS[trial % len(BLOCKS)])
@@ -162,7 +163,7 @@ def _rearranged(recording: Recording, window: int) -> Recording:
         values[inputs:, window:] = recording.values[inputs:, start : start + 1]
         experiments.append(values)
     other = copy.copy(recording)
-    other.values, other.complete = np.hstack(experiments), True
+    other.values, other.complete = np.concatenate(experiments, axis=1), True
     if recording.aged:
         other.values[0] = 0
     other.experiments = (window + TRIAL_ROWS) * (np.arange(TRIALS, dtype=np.intp)[:, None] + [0, 1])

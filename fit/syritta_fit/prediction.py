@@ -8,7 +8,7 @@ from syritta_core.errors import InputError
 from syritta_core.polynomial import Polynomial
 from syritta_fit import _kernels
 from syritta_fit.modelfile import Model
-from syritta_fit.recording import Floats, spans_of
+from syritta_fit.recording import Floats, spans_of, whole_rows
 
 DIVERGED = 1000  # times the output's greatest size in training, or among its initial values
 
@@ -58,7 +58,7 @@ class Predictor:
             )
         tape, padding = self._tape(u, initial), self.table.max_lag
         wild = _kernels.run_free(self.table, tape.ravel(), padding, len(tape), self._limits(initial))
-        result = tape[padding:, self.outputs] + self.centres[self.outputs]
+        result: Floats = tape[padding:, self.outputs] + self.centres[self.outputs]
         np.copyto(result[: len(initial)], initial, where=~np.isnan(initial))
         if wild >= 0:
             _report_divergence("the free run", wild - padding)
@@ -78,7 +78,7 @@ class Predictor:
         wild = (np.abs(predictions) > self._limits(y)).any(axis=1)
         if wild.any():
             _report_divergence(f"the {steps}-step prediction", int(wild.argmax()) - padding)
-        result = predictions[padding:] + self.centres[self.outputs]
+        result: Floats = predictions[padding:] + self.centres[self.outputs]
         result[: self.window] = y[: self.window]
         return result
 
@@ -87,9 +87,9 @@ class Predictor:
         errors = np.full(y.shape, np.nan)
         if not self.window:
             return y - self.predict(u, y, steps or max(len(y), 1))
-        whole_rows = spans_of(~np.isnan(u).any(axis=1) & ~np.isnan(y).any(axis=1))
-        starts = whole_rows[np.diff(whole_rows)[:, 0] >= self.window, 0]
-        for begin, stop in spans_of(~np.isnan(u).any(axis=1)).tolist():
+        unbroken = spans_of(whole_rows(u) & whole_rows(y))
+        starts = unbroken[np.diff(unbroken)[:, 0] >= self.window, 0]
+        for begin, stop in spans_of(whole_rows(u)).tolist():
             place = np.searchsorted(starts, begin)
             if place == len(starts) or starts[place] >= stop:
                 continue

@@ -94,7 +94,7 @@ def _column_names(item: Data) -> list[str] | None:
 def _as_floats(item: Data, label: str) -> Floats:
     try:
         if isinstance(item, np.ma.MaskedArray):
-            item = item.astype(float).filled(np.nan)
+            item = np.ma.filled(item.astype(float), np.nan)
         array = np.asarray(item)
         if array.dtype.kind in "cmM":
             raise TypeError(f"its type is {array.dtype}")
@@ -109,6 +109,10 @@ def _as_floats(item: Data, label: str) -> Floats:
             "give several experiments as a list of such arrays"
         )
     return array
+
+
+def whole_rows(values: Floats) -> NDArray[np.bool_]:
+    return np.asarray(~np.isnan(values).any(axis=1))
 
 
 def spans_of(present: NDArray[np.bool_]) -> Spans:
@@ -223,7 +227,7 @@ class Recording:
         """The spans within an experiment where none of these signals is missing."""
         if self.complete:
             return self.experiments
-        present = ~np.isnan(self.values[columns]).any(axis=0)
+        present = whole_rows(self.values[columns].T)
         return np.concatenate([start + spans_of(present[start:stop]) for start, stop in self.experiments])
 
     def usable(self, window: int) -> Spans:

@@ -29,6 +29,7 @@ MOST_PUPILS = 6
 MOST_DENSE = 300  # variables
 TYPICAL_CANDIDATES = 200  # one penalty for every structure, so that equal models score alike
 GROWTH_STEPS = 32
+ROWS_A_TERM = 6  # with fewer, a grown model passes through the noise
 REFINING_STEPS = 40
 DRIFT_GAIN = 2  # the factor by which the sample's age must cut the free run's cost
 # In multiply-adds of a sweep, of which a core does some 10 to 30 billion a second.
@@ -236,7 +237,9 @@ class Search:
         if runs.cost(runs.table(start)) == math.inf:
             start = [problem.small_model(()) for problem in problems]
         effort, rows = 0.0, len(runs.tape)
-        for estimates in growth.grow(runs, start, offered, self.request.force, GROWTH_STEPS * len(self.outputs)):
+        room = self.rows // ROWS_A_TERM - max(len(estimate.terms) for estimate in start)
+        steps = min(GROWTH_STEPS, room) * len(self.outputs)
+        for estimates in growth.grow(runs, start, offered, self.request.force, steps):
             contender = self._enter_tuned(sample, estimates, method, shape)
             effort += 20 * self._free_run_effort(contender.size, rows)
             effort += FREE_RUN_TERM * (3 * rows * shape.size * len(self.outputs) ** 2 + self.rows * contender.size)

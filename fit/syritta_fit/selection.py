@@ -68,7 +68,7 @@ def term_penalty(rows: int, candidates: int) -> float:
 
 def choose(basis: Basis, movable: Mask, size: int | None) -> None:
     """Improves the basis until no swap, and no trial of further terms, helps. None leaves the size free."""
-    penalty = term_penalty(basis.rows, np.count_nonzero(movable)) if size is None else 0.0
+    penalty = term_penalty(basis.rows, int(np.count_nonzero(movable))) if size is None else 0.0
     if size is not None:
         grow(basis, movable, size)
         prune(basis, movable, size)
@@ -81,13 +81,22 @@ def choose(basis: Basis, movable: Mask, size: int | None) -> None:
             prune(basis, movable, 0, penalty)
             prune(basis, movable, basis.capacity - OVERSHOOT if basis.capacity < basis.count else basis.count)
         else:
-            grow(basis, movable, size + OVERSHOOT)
+            _overshoot(basis, movable, size)
             prune(basis, movable, size)
         if basis.members != members:
             swap(basis, movable)
         if criterion(basis, penalty) > before - NEGLIGIBLE:
             become(basis, members)
             return
+
+
+def _overshoot(basis: Basis, movable: Mask, size: int) -> None:
+    """If the further terms matter, the right ones may be several swaps away: go on while there is room."""
+    before, penalty = basis.residual, term_penalty(basis.rows, basis.count)
+    grow(basis, movable, size + OVERSHOOT)
+    if basis.size < basis.capacity and basis.rows * math.log(before / basis.residual) > OVERSHOOT * penalty:
+        grow(basis, movable, 2 * size + OVERSHOOT)
+        swap(basis, movable)
 
 
 def _grow_while_it_pays(basis: Basis, movable: Mask, penalty: float) -> None:

@@ -68,7 +68,7 @@ class Candidates(NamedTuple):
         found = [places.setdefault(row, len(places)) for row in rows]
         return Candidates(variables, np.array(list(places), np.intc)), found
 
-    def term(self, place: int) -> Term:
+    def term(self, place: int | np.intp) -> Term:
         return tuple(sorted(self.variables[number - 1] for number in self.factors[place].tolist() if number))
 
     def using(self, column: int) -> np.ndarray[Any, np.dtype[np.bool_]]:
@@ -83,7 +83,8 @@ class Candidates(NamedTuple):
 def parse_term(written: str | Sequence[Sequence[Any]], names: Sequence[str], input_count: int) -> Term:
     """A term as equations print it ("u[k-1] y[k-2]^2", or "1"), or as a list of (name, lag)."""
     try:
-        pairs = _factors_in(written, names) if isinstance(written, str) else [(a, b) for a, b in written]
+        given: Any = _factors_in(written, names) if isinstance(written, str) else written
+        pairs = [(name, lag) for name, lag in given]
     except (TypeError, ValueError):
         raise InputError(
             f"cannot read the term {written!r}. Write it like '1' or 'u[k-1] y[k-2]^2', "

@@ -73,7 +73,7 @@ def test_the_initial_window_is_sized_by_the_chosen_terms():
 
 def test_constant_and_repeated_columns_are_left_out():
     u, y = record()
-    model = Narmax(2, 2, 2, 0).fit(np.c_[u, np.full(600, 7), np.zeros(600), u], y, input_names="u c z copy".split())
+    model = Narmax(2, 2, 2, 0).fit(np.c_[u, np.full(600, 7), np.zeros(600), u], y, input_names=["u", "c", "z", "copy"])
     assert coefficients(model) == pytest.approx(SYSTEM)
 
 
@@ -88,6 +88,14 @@ def test_fewer_rows_than_terms_is_refused_and_fewer_than_candidates_is_not():
     with pytest.raises(InputError, match="15 terms cannot be fitted to 9 usable rows"):
         fit(u[:12], y[:12], 15)
     assert coefficients(fit(u, y)) == pytest.approx(SYSTEM)
+
+
+@pytest.mark.parametrize("rows", [2, 5, 12, 30])
+def test_a_few_rows_give_a_small_model(rows):
+    u, y = record(rows, noise=0.05)
+    model = Narmax().fit(u, y)
+    assert len(model.terms) <= max(2, rows / 3)
+    assert np.isfinite(model.rmse(u, y)).all()
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,9 @@ int main(void)
 def fitted():
     u, y = record(noise=0.1, colour=0.6)
     u, y = u + 1e4, y * 1e-3 - 50
-    return Narmax(2, 2, 2, 1, 6).fit(u, y, input_names=[AWKWARD], units={"y": "µm"}), u, y
+    model = Narmax(2, 2, 2, 1, 6).fit(u, y, input_names=[AWKWARD], units={"y": "µm"}).model_
+    model["outputs"][0] |= {"floor": np.quantile(y, 0.1), "ceiling": np.quantile(y, 0.9)}
+    return Narmax.from_model(model), u, y
 
 
 @pytest.mark.parametrize("compiler", [("gcc", "-std=c99", "-xc"), ("g++", "-std=c++11", "-xc++")])

@@ -5,8 +5,10 @@ from scipy import signal
 from planted import SYSTEM, coefficients, record
 from syritta_fit import Narmax
 from syritta_fit.freerun import Runs
+from syritta_fit.judging import Jury
 from syritta_fit.model import Estimate
 from syritta_fit.recording import Recording, paired
+from syritta_fit.search import LEARNED
 
 
 def measured_badly(rows=800):
@@ -88,3 +90,52 @@ def test_a_long_recording_is_searched_in_part_and_fitted_in_whole(monkeypatch):
     model = Narmax(2, 2, 2, 0).fit([u[:1000], u[1000:]], [y[:1000], y[1000:]])
     whole = Narmax(2, 2, 2, 0, 5).fit([u[:1000], u[1000:]], [y[:1000], y[1000:]])
     assert coefficients(model) == pytest.approx(coefficients(whole))
+
+
+def first_order(u, gains, ceiling=np.inf):
+    y = np.zeros(len(u))
+    for k in range(1, len(u)):
+        y[k] = min(0.8 * y[k - 1] + gains[k] * u[k - 1], ceiling)
+    return y
+
+
+def test_an_output_that_saturates_gets_a_ceiling_and_one_that_only_settles_does_not():
+    u = np.repeat(np.random.default_rng(0).uniform(0, 1, 60), 5)
+    model = Narmax(1, 1, 1).fit(u, first_order(u, np.ones(300), ceiling=3))
+    np.testing.assert_allclose(model.simulate(u[::-1], [0]), first_order(u[::-1], np.ones(300), 3), atol=1e-6)
+    assert str(model).endswith("y[k] is held at or below 3")
+
+    steps = np.repeat([0, 1, 0.5, 1], 100)
+    model = Narmax(1, 1, 1).fit(steps, first_order(steps, np.ones(400)))
+    assert model.simulate(2 * steps)[-1] == pytest.approx(10)
+
+
+def test_a_plant_that_drifts_is_given_as_it_ended():
+    rng = np.random.default_rng(0)
+    u = rng.uniform(-1, 1, 400)
+    y = first_order(u, np.linspace(1.5, 1, 400)) + 0.01 * rng.normal(size=400)
+    model = Narmax(2, 1, 1).fit(u, y)
+    assert model.rmse(u, first_order(u, np.ones(400))) < 0.01
+    assert "drift" in model.model_["notes"]
+    assert coefficients(Narmax(2, 1, 1, drift=False).fit(u, y))["u[k-1]"] == pytest.approx(1.25, abs=0.05)
+
+
+def test_a_model_learned_from_the_committee_holds_on_new_inputs(monkeypatch):
+    monkeypatch.setattr("syritta_fit.shapes.REACHES", (2, 3))
+    monkeypatch.setattr("syritta_fit.search.MOST_PUPILS", 2)
+
+    def tanks(seed):
+        rng = np.random.default_rng(seed)
+        u = 2.8 + 6 * signal.sosfilt(signal.butter(2, 0.04, output="sos"), rng.normal(size=500))
+        upper, y = 5.0, np.full(500, 5.0)
+        for k in range(1, 500):
+            upper = np.clip(upper - 0.2 * upper**0.5 + 0.16 * u[k - 1], 0, 9)
+            y[k] = y[k - 1] + 0.22 * upper**0.5 - 0.22 * y[k - 1] ** 0.5
+        return u, y + 0.02 * rng.normal(size=500)
+
+    monkeypatch.setattr("syritta_fit.judging.DIVIDED", -1)
+    monkeypatch.setattr("syritta_fit.judging.COMMITTEE_SPREAD", 1000)
+    monkeypatch.setattr(Jury, "ranked", lambda jury: sorted(jury.stable, key=lambda c: (c.method != LEARNED, c.score)))
+    model = Narmax(2).fit(*tanks(0))
+    assert model.model_["notes"]["method"] == LEARNED
+    assert model.score(*tanks(1)) > 0.95

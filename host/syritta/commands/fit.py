@@ -42,6 +42,8 @@ def command(
     force: Annotated[Names, typer.Option(help="A term to keep, such as 'u[k-1] y[k-2]^2' or 1.")] = None,
     bar: Annotated[Names, typer.Option(help="A term to leave out.")] = None,
     refine: Annotated[bool | None, typer.Option(help="Tune the coefficients on free-run error.")] = None,
+    saturation: Annotated[bool, typer.Option(help="Allow a limit on an output that rests at an extreme.")] = True,
+    drift: Annotated[bool, typer.Option(help="Allow for a plant that changed while it was recorded.")] = True,
     run: Annotated[
         str | None, typer.Option(help="The column that tells experiments apart. Default: run, experiment or trial.")
     ] = None,
@@ -85,6 +87,7 @@ def command(
             "input_lags": _lags(input_lags),
             "output_lags": _lags(output_lags, without_zero=output_lags == lags),
         }
+        settings |= {"saturation": saturation, "drift": drift}
         groups = {"training": files, "test": test}
         datasets = {
             label: read_dataset(paths, inputs or [], outputs, run, time) for label, paths in groups.items() if paths
@@ -97,6 +100,8 @@ def command(
     scores = reporting.score(fitted, datasets)
     if report:
         reporting.write_report(report, fitted, datasets, scores)
+    if "drift" in fitted.model_["notes"]:
+        remark(f"Note: {fitted.model_['notes']['drift']}, so early rows fit less well. See --no-drift")
     driving = _drive(fitted) if all(are_runs) else None
     if as_json:
         terms_chosen = [row._asdict() for row in fitted.terms]

@@ -99,7 +99,7 @@ def _times(table: pd.DataFrame, name: str, named: bool) -> tuple[Floats, float |
     except InputError:
         stamps = pd.to_datetime(table[name], format="ISO8601", errors="coerce", utc=True)
         if stamps.notna().equals(table[name].notna()):
-            return (stamps - stamps.min()).dt.total_seconds().to_numpy(dtype=float), 1
+            return np.asarray((stamps - stamps.min()).dt.total_seconds(), np.float64), 1
         if named:
             raise
         return None
