@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 ScenarioOption = Annotated[
     str,
     typer.Option(
-        help="A scenario file, or paper, wide, paper-open, paper-ideal, weave, stop-and-go, landmark, infinity, "
-        "retreat, hold or travel."
+        help="A scenario file, or paper, wide, paper-open, paper-ideal, weave, stop-and-go, sluggish, "
+        "landmark, infinity, retreat, hold or travel."
     ),
 ]
 SettingsOption = Annotated[Path | None, typer.Option(help="A TOML file of settings for the robot, laser and target.")]
