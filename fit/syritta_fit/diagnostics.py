@@ -101,7 +101,7 @@ class ResidualTests:
             axes = figure.add_subplot(rows, columns, place)
             axes.axhspan(-test.band, test.band, color="0.88")
             axes.vlines(test.lags, 0, test.values, color="C0" if test.passed else "C3")
-            signals = f"e of {test.output}" + (f", u = {test.input}" if test.input else "")
+            signals = f"output {test.output}" + (f", input {test.input}" if test.input else "")
             axes.set_title(f"{test.name}\n{signals}", fontsize=9, parse_math=False)
             axes.tick_params(labelsize=8)
         figure.supxlabel("lag (samples)", fontsize=9)

@@ -166,5 +166,6 @@ def _rearranged(recording: Recording, window: int) -> Recording:
     other.values, other.complete = np.concatenate(experiments, axis=1), True
     if recording.aged:
         other.values[0] = 0
-    other.experiments = (window + TRIAL_ROWS) * (np.arange(TRIALS, dtype=np.intp)[:, None] + [0, 1])
+    edges = np.arange(TRIALS + 1, dtype=np.intp) * (window + TRIAL_ROWS)
+    other.experiments = np.column_stack([edges[:-1], edges[1:]])
     return other

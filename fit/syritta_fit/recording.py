@@ -140,7 +140,7 @@ class Recording:
 
     def __init__(self, inputs: Experiments, outputs: Experiments, names: Sequence[str]) -> None:
         self.input_count, self.output_count = inputs.columns, outputs.columns
-        self.values = np.empty((len(names), sum(map(len, outputs.arrays))))
+        self.values: Floats = np.empty((len(names), sum(map(len, outputs.arrays))))
         bounds, start = [], 0
         for u, y in zip(inputs.arrays, outputs.arrays, strict=True):
             self.values[: self.input_count, start : start + len(y)] = u.T

@@ -53,7 +53,7 @@ def write_report(path: Path, model: Narmax, datasets: Mapping[str, Dataset], sco
     page.code(str(model))
     page.table(*score_table(scores))
     page.text(
-        f"Fitted to {sum(map(len, training.y)):,} samples in {len(training.y)} experiment(s)"
+        f"Fitted to {sum(map(len, training.y)):,} samples in {len(training.y)} experiment{'s' * (len(training.y) > 1)}"
         + (f", sampled every {training.sample_period:g} s. " if training.sample_period else ". ")
         + f"A free run is given the inputs and only the first {model.window} measured outputs."
     )
