@@ -13,7 +13,7 @@ from syritta_core.errors import InputError
 from syritta_fit.files import write_text
 
 FORMAT = "syritta-network"
-FORMAT_VERSION = 1
+VERSION = 1
 MAX_BYTES = 50_000_000
 
 Weights = dict[str, NDArray[np.float32]]
@@ -27,7 +27,7 @@ class NetworkFile:
     def save(self, path: str | os.PathLike[str]) -> None:
         # By way of text, so that each number has the fewest digits that give the same 32-bit value.
         arrays = {name: array.astype(str).astype(float).tolist() for name, array in self.arrays.items()}
-        content = {"format": FORMAT, "format_version": FORMAT_VERSION, "about": self.about, "arrays": arrays}
+        content = {"format": FORMAT, "version": VERSION, "about": self.about, "arrays": arrays}
         write_text(path, json.dumps(content, separators=(",", ":")) + "\n")
 
     @classmethod
@@ -41,14 +41,14 @@ class NetworkFile:
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise InputError(f"{path} is not a network file; `syritta train` writes those")
         try:
-            newer = content["format_version"] > FORMAT_VERSION
+            newer = content["version"] > VERSION
             if not newer:
                 arrays = {name: np.array(rows, np.float32) for name, rows in content["arrays"].items()}
                 about = dict(content["about"])
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise InputError(f"{path} is damaged: {error!r}") from None
         if newer:
-            raise InputError(f"{path} has format version {content['format_version']}: upgrade syritta")
+            raise InputError(f"{path} has format version {content['version']}: upgrade syritta")
         for name, array in arrays.items():
             if not np.isfinite(array).all():
                 raise InputError(f"{path} is damaged: {name} holds a value that is not a number")
