@@ -1,0 +1,207 @@
+"""Times every command and public function on a small input, a usual one and a large one (about five minutes).
+
+Prints a Markdown table of wall time, CPU time and the largest process's peak memory. Each cell is a process of its own.
+A command's times include Python's start; a function's are those of its first call, after the imports.
+Arguments choose the rows whose names begin with them, as in `speed.py report Narmax`.
+"""
+
+# This imports nothing heavy, because Linux counts a parent's memory towards its child's peak.
+import os
+import re
+import select
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+INPUT_NAME = re.compile(r"\b(?:table|model|chases|flight|log|truth|runs|games)-\d+(?:\.[a-z]+)?")
+TIMED_CALL = """
+import time
+import numpy as np
+{setup}
+wall, cpu = time.perf_counter(), time.process_time()
+{call}
+print(time.perf_counter() - wall, time.process_time() - cpu)
+"""
+Sizes = tuple[int | None, int | None, int | None]
+ONCE: Sizes = (None, 1, None)
+
+
+@dataclass(frozen=True)
+class Row:
+    """`{n}` in `run` or `setup` is the size. A row with a `setup` is Python; any other is a command line."""
+
+    name: str
+    unit: str
+    sizes: Sizes
+    run: str
+    setup: str = ""
+    first_byte: bool = False  # only the time until it writes to a port or prints
+
+
+LOG = "seconds logged", (10, 360, 3600)
+RUNS = "runs", (3, 25, 250)
+ROWS = "rows", (200, 5000, 50_000)
+LONG = "rows", (200, 100_000, 1_000_000)
+STEPS = "steps", (40, 2000, 20_000)
+REAL_TIME = "the first byte; the rest is real time", ONCE
+SIGNALS = "from syritta_fit import Narmax; u, y = np.loadtxt('table-{n}.csv', delimiter=',', skiprows=1).T"
+FITTED = SIGNALS + "; model = Narmax.load('model-15.json')"
+MODEL = "from syritta_fit import Narmax; model = Narmax.load('model-{n}.json')"
+TERMS = "terms", (3, 15, 150)
+FLIGHT = "from syritta import Shadower, shadow; prey, path = np.load('flight-{n}.npy')"
+READER = "from syritta_onboard.runlog import read_log; from syritta_onboard.replay import Replay"
+BATCH = "from syritta import simulate; from syritta.batch import workers"
+BENCH = """
+from syritta.emulator.bench import run_on_bench
+from syritta.emulator.lab import Lab
+from syritta.world.scenario import load_scenario
+from syritta_core.job import Job
+paper = load_scenario('paper')
+"""
+
+COMMANDS = [
+    Row("--help", "", ONCE, "--help"),
+    Row("demo", "12 s of it is real time", ONCE, "demo --out {out}"),
+    Row("run", *REAL_TIME, "run --robot {robot} --laser {laser}", first_byte=True),
+    Row("target", *REAL_TIME, "target --robot {robot}", first_byte=True),
+    Row("doctor", *REAL_TIME, "doctor --robot {robot} --laser {laser}", first_byte=True),
+    Row("emulate", "until it names its ports; the rest is real time", ONCE, "emulate", first_byte=True),
+    Row("deploy", "its start; the rest needs a robot's PC", ONCE, "deploy install --help"),
+    Row("flash", "its start; the rest needs a board", ONCE, "flash --help"),
+    Row("simulate", "runs", (10, 1000, 10_000), "simulate --runs {n}"),
+    Row("limits", "runs a value", (1, 5, 50), "limits --runs {n}"),
+    Row("limits --map", "runs a cell", (1, 5, None), "limits --runs {n} --map heading,speed --out {out}.png"),
+    Row("collect", *RUNS, "collect --runs {n} --out {out}"),
+    Row("fit (runs)", *RUNS, "fit runs-{n} --out {out}.json"),
+    Row("fit (table)", *ROWS, "fit table-{n}.csv --input u --output y --out {out}.json"),
+    Row("teach --quick", "terms", (2, 6, 60), "teach --quick --terms {n} --out {out}.json"),
+    Row("export", *TERMS, "export model-{n}.json --out {out}.h"),
+    Row("calibrate (runs)", *RUNS, "calibrate runs-{n} --out {out}.toml"),
+    Row("calibrate (one log)", *LOG, "calibrate log-{n}.jsonl --out {out}.toml"),
+    Row("replay", *LOG, "replay log-{n}.jsonl"),
+    Row("report", *LOG, "report log-{n}.jsonl --out {out}.html"),
+    Row("report --truth", *LOG, "report log-{n}.jsonl --truth truth-{n}.csv --out {out}.html"),
+    Row("track", *LOG, "track log-{n}.jsonl --out {out}.csv"),
+    Row("analyze", "pursuits", (1, 1000, 10_000), "analyze chases-{n}.csv"),
+    Row("analyze --report", "pursuits", (1, 3, 30), "analyze chases-{n}.csv --report {out}.html"),
+    Row("train", "iterations", (10_000, 300_000, 3_000_000), "train --iterations {n} --out {out}.json"),
+    Row("reproduce paper", "", ONCE, "reproduce paper --out {out}.html"),
+    Row("reproduce thesis --quick", "", ONCE, "reproduce thesis --quick --out {out}.html"),
+    Row("game observe", "games; `game` needs a window", (3, 30, 300), "game observe --participants {n} --out {out}"),
+    Row("game analyze", "games", (3, 30, 300), "game analyze games-{n}"),
+]
+FUNCTIONS = [
+    Row("Narmax.fit (all chosen)", *ROWS, "Narmax().fit(u, y)", SIGNALS),
+    Row("Narmax.fit (15 terms of 364)", *ROWS, "Narmax(3, 5, 5, noise_lags=0, n_terms=15).fit(u, y)", SIGNALS),
+    Row("Narmax.predict", *LONG, "model.predict(u, y)", FITTED),
+    Row("Narmax.simulate", *LONG, "model.simulate(u, y[:50])", FITTED),
+    Row("Narmax.save", *TERMS, "model.save('{out}.json')", MODEL),
+    Row("Narmax.load", *TERMS, "Narmax.load('model-{n}.json')", "from syritta_fit import Narmax"),
+    Row("Narmax.export", *TERMS, "model.export('{out}.h')", MODEL),
+    Row("simulate()", "runs; CPU is the caller's alone", (10, 300, 3000), "simulate(runs={n}).summary()", BATCH),
+    Row("workers(1)", "runs", (10, 300, 3000), "with workers(1): simulate(runs={n}).summary()", BATCH),
+    Row("shadow()", *STEPS, "shadow(prey, [0, 0, 0])", FLIGHT),
+    Row("shadow(predictive)", *STEPS, "shadow(prey, [0, 0, 0], 'predictive')", FLIGHT),
+    Row("Shadower.step", *STEPS, "list(map(Shadower([0, 0, 0]).step, prey))", FLIGHT),
+    Row(
+        "analyze()",
+        *STEPS,
+        "analyze(path, prey)",
+        "from syritta import analyze; prey, path = np.load('flight-{n}.npy')",
+    ),
+    Row(
+        "read_tracks",
+        "pursuits",
+        (1, 1000, 10_000),
+        "read_tracks('chases-{n}.csv')",
+        "from syritta.readers.tracks import read_tracks",
+    ),
+    Row("read_log", *LOG, "read_log('log-{n}.jsonl')", READER),
+    Row("Replay", *LOG, "Replay(log)", READER + "; log = read_log('log-{n}.jsonl')"),
+    Row(
+        "run_on_bench",
+        *RUNS,
+        "for seed in range({n}): run_on_bench(Job(paper.settings, 'default'), Lab(paper, seed))",
+        BENCH,
+    ),
+]
+
+
+def make_inputs(row: Row) -> None:
+    names = {name for n in row.sizes if n for name in INPUT_NAME.findall((row.run + row.setup).replace("{n}", str(n)))}
+    if missing := [name for name in names if not Path(name).exists()]:
+        subprocess.run([sys.executable, Path(__file__).with_name("speed_inputs.py"), *missing], check=True)
+
+
+def measure(row: Row, size: int) -> tuple[float, float, float]:
+    """Wall seconds, CPU seconds and megabytes."""
+    ours, theirs = zip(os.openpty(), os.openpty(), strict=True)
+    values = {
+        "n": size,
+        "out": f"out{time.monotonic_ns()}",
+        "robot": os.ttyname(theirs[0]),
+        "laser": os.ttyname(theirs[1]),
+    }
+    run, setup = row.run.format(**values), row.setup.format(**values)
+    arguments = ["-c", TIMED_CALL.format(setup=setup, call=run)] if setup else ["-m", "syritta", *run.split()]
+    with tempfile.TemporaryFile("w+") as said:
+        began = time.perf_counter()
+        process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, stderr=said, text=True)
+        if row.first_byte:
+            select.select([*ours, process.stdout], [], [])
+            wall = time.perf_counter() - began
+            process.kill()
+        printed = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        cpu = usage.ru_utime + usage.ru_stime
+        if not row.first_byte:
+            wall = time.perf_counter() - began
+        for descriptor in (*ours, *theirs):
+            os.close(descriptor)
+        if process.returncode > 0 or (process.returncode and not row.first_byte):
+            said.seek(0)
+            raise ChildProcessError(f"{run} failed: {said.read()}")
+    if setup:
+        wall, cpu = map(float, printed.split())
+    return wall, cpu, usage.ru_maxrss / 1024
+
+
+def cell(row: Row, size: int | None) -> str:
+    if size is None:
+        return ""
+    figures = measure(row, size)
+    if figures[0] < 1:  # a first start may have had to compile and read its modules
+        figures = min(figures, measure(row, size))
+    wall, cpu = (f"{float(f'{seconds:.2g}'):g}" for seconds in figures[:2])
+    return f"{wall} s ({cpu}), {figures[2]:.0f} MB"
+
+
+def main(wanted: list[str]) -> None:
+    rows = [row for row in COMMANDS + FUNCTIONS if row.name.startswith(tuple(wanted or [""]))]
+    if not rows:
+        sys.exit(f"{__doc__}\nThe rows: {', '.join(row.name for row in COMMANDS + FUNCTIONS)}")
+    print("| Command or call | Sizes | Small: wall (CPU), memory | Usual | Large |\n|---|---|---|---|---|")
+    failures = []
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for row in rows:
+            sizes = "" if row.sizes == ONCE else " / ".join(f"{size:,}" for size in row.sizes if size) + " "
+            try:
+                make_inputs(row)
+                cells = [cell(row, size) for size in row.sizes]
+            except (ChildProcessError, subprocess.CalledProcessError) as error:
+                failures.append(str(error))
+                cells = ["failed"] * 3
+            print(
+                f"| `{'' if row.setup else 'syritta '}{row.name}` | {sizes}{row.unit} | {' | '.join(cells)} |",
+                flush=True,
+            )
+    sys.exit("\n".join(failures) or None)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
