@@ -2,8 +2,9 @@
 
 import importlib
 import pkgutil
+import signal
 import sys
-from typing import NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -21,16 +22,43 @@ EXTRA_OF_MODULE = {
     "dask": "cluster",
     "distributed": "cluster",
 }
+# For options that do not name their value themselves, by the first word of its type
+VALUE_NAMES = {"int": "N", "float": "NUMBER", "path": "PATH", "str": "TEXT"}
+INTERRUPTED = 130
 
 
 def _first_line(text: object) -> str | None:
     return text.strip().partition("\n")[0] if isinstance(text, str) else None
 
 
-def build_app(wanted: str | None = None) -> typer.Typer:
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"syritta {version('syritta')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Motion camouflage for Pioneer robots and for simulation."""
+
+
+def _name_values(command: Any) -> None:
+    for option in command.params:
+        if option.param_type_name == "option" and not option.metavar:
+            option.metavar = VALUE_NAMES.get(option.type.name.split()[0])
+    for part in getattr(command, "commands", {}).values():
+        _name_values(part)
+
+
+def build_app(wanted: str | None = None) -> Any:
     """Loads only the wanted command if there is one, so that each starts quickly."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-    app.callback(help="Motion camouflage for Pioneer robots and for simulation.")(lambda: None)
+    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None)
+    app.callback()(_root)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [wanted] if wanted in names else names:
         command = importlib.import_module(f"{commands.__name__}.{name}").command
@@ -38,7 +66,10 @@ def build_app(wanted: str | None = None) -> typer.Typer:
             app.add_typer(command, name=name, short_help=_first_line(command.info.help))
         else:
             app.command(name, short_help=_first_line(command.__doc__))(command)
-    return app
+    group: Any = typer.main.get_command(app)
+    group.commands = dict(sorted(group.commands.items()))
+    _name_values(group)
+    return group
 
 
 def fail(message: str) -> NoReturn:
@@ -48,14 +79,20 @@ def fail(message: str) -> NoReturn:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # Being terminated must clear away workers and scratch files as Ctrl-C does.
+    on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         build_app(arguments[0] if arguments else None)(arguments, prog_name="syritta")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     except InputError as error:
         fail(str(error))
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except ModuleNotFoundError as error:
-        extra = EXTRA_OF_MODULE.get((error.name or "").partition(".")[0])
-        if extra is None:
+        module = (error.name or "").partition(".")[0]
+        if module not in EXTRA_OF_MODULE:
             raise
-        fail(f"this needs {error.name}. In the syritta checkout, run: pip install '.[{extra}]'")
+        fail(f"this needs {module}. In the syritta checkout, run: pip install '.[{EXTRA_OF_MODULE[module]}]'")
+    finally:
+        signal.signal(signal.SIGTERM, on_terminate)

@@ -13,8 +13,9 @@ SHIPPED = Path(__file__).parent / "models"
 ControllerOption = Annotated[
     str,
     typer.Option(
+        metavar="NAME|FILE",
         help="A model file, or default, published, cubic, bearing-only, feedback, heuristic, "
-        "heuristic-refined, pursuit or intercept."
+        "heuristic-refined, pursuit or intercept.",
     ),
 ]
 

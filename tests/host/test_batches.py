@@ -55,7 +55,6 @@ def test_seeds_differ():
     [
         (("--controller", "nonsense"), "neither a file nor one of default"),
         (("--scenario", "nonsense"), "neither a file nor one of"),
-        (("--runs", 10**9), "runs must be from 1 to 1,000,000"),
         (("--scenario", "retreat"), "--controller feedback"),
     ],
 )
@@ -68,3 +67,9 @@ def test_a_bad_request_names_the_cause(syritta, arguments, words):
 def test_the_help_names_every_built_in(syritta):
     text = "".join(syritta("simulate", "--help").out.split())
     assert all(name in text for name in [*NAMES, *built_in_names(), *(path.stem for path in SHIPPED.iterdir())])
+
+
+def test_too_many_runs_are_refused(syritta):
+    assert syritta("simulate", "--runs", 1_000_001).code == 2
+    with pytest.raises(ValueError, match="from 1 to 1,000,000"):
+        simulate(runs=1_000_001)

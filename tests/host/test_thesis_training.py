@@ -127,7 +127,7 @@ def test_two_way_tests_agree_with_scipys_one_way_tests():
 
 def test_reproduce_thesis(syritta, tmp_path):
     page, flights = tmp_path / "thesis.html", write_flights(tmp_path / "flights.csv")
-    options = ("--quick", "--iterations", 30_000, "--jobs", 1, "--flights", flights, "--report", page, "--json")
+    options = ("--quick", "--iterations", 30_000, "--workers", 1, "--flights", flights, "--report", page, "--json")
     found = syritta("reproduce", "thesis", *options).json
     assert list(found) == [f"chapter_{number}" for number in (2, 4, 5, 6, 7, 9)]
     assert found["chapter_5"]["iterations"] == 30_000

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 
 from syritta.batch.rollout import roll_out
+from syritta.batch.workers import Result, in_parallel
 from syritta.controllers import Controller, load_controller, model_of
 from syritta.world.scenario import Scenario, load_scenario
 from syritta.world.score import Score, summarise
@@ -24,8 +25,6 @@ CHUNK = 50
 # Starting worker processes takes about as long as this many runs.
 FEW_RUNS = 400
 BEAMS = 181
-
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -91,12 +90,7 @@ def spread(
     backend, count = joblib.parallel.get_active_backend()
     if runs <= (CHUNK * 4 if repeated else FEW_RUNS) and not type(backend).__name__.startswith("Dask"):
         count = 1
-    results = []
-    for result in joblib.Parallel(count or -1, return_as="generator")(joblib.delayed(job)(*call) for call in calls):
-        results.append(result)
-        if on_progress:
-            on_progress(len(results) / len(calls))
-    return results
+    return in_parallel(job, calls, count or -1, on_progress)
 
 
 def simulate(

@@ -1,11 +1,56 @@
 """Where batches run: this machine's cores, or a Dask cluster."""
 
-from collections.abc import Iterator
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from multiprocessing import resource_tracker
+from typing import Any, TypeVar
 
 import joblib
+from joblib.externals.loky.backend import resource_tracker as joblib_tracker
 
 from syritta_core.errors import InputError
+
+Result = TypeVar("Result")
+
+
+@contextmanager
+def _starting(count: int) -> Iterator[None]:
+    """Workers started here never hear Ctrl-C, or each would print a traceback. Their parent ends them."""
+    if joblib.effective_n_jobs(count) == 1 or sys.platform == "win32":
+        yield
+        return
+    # Starting either of these would unblock the signal.
+    resource_tracker.ensure_running()
+    joblib_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def in_parallel(
+    job: Callable[..., Result],
+    calls: Sequence[Sequence[Any]],
+    count: int,
+    on_progress: Callable[[float], None] | None = None,
+) -> list[Result]:
+    """The results of the calls, in order, from `count` workers (-1 is one a core). Progress is a share."""
+    results, coming = [], None
+    try:
+        with _starting(count):
+            coming = joblib.Parallel(count, return_as="generator")(joblib.delayed(job)(*call) for call in calls)
+        for result in coming:
+            results.append(result)
+            if on_progress:
+                on_progress(len(results) / len(calls))
+    except BaseException as error:
+        if coming is not None:
+            coming.throw(error)  # ends the workers, where dropping it would also print a warning
+        raise
+    return results
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """`syritta analyze`: is a recorded pursuit camouflaged?"""
 
 import gc
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from syritta.options import FIGURE_ENDINGS, output_option
 from syritta.terminal import JsonOption, print_table, progress, remark
 from syritta_core.errors import InputError
 
@@ -38,19 +38,17 @@ def command(
     min_likelihood: Annotated[float, typer.Option(min=0, max=1, help="DeepLabCut points below it are gaps.")] = 0.6,
     target_shift: Annotated[float, typer.Option(help="Seconds to add to the target's clock.")] = 0.0,
     width: Annotated[float | None, typer.Option(help="The shadower's width in metres, for its apparent size.")] = None,
-    focal_width: Annotated[float | None, typer.Option(help="The width of a landmark at the focal point.")] = None,
-    tolerance: Annotated[float | None, typer.Option(help="Degrees of slow error that still count.")] = None,
+    focal_width: Annotated[float | None, typer.Option(help="Likewise, of a landmark at the focal point.")] = None,
+    tolerance_deg: Annotated[float | None, typer.Option(help="Degrees of slow error that still count.")] = None,
     max_delay: Annotated[float | None, typer.Option(help="The rivals' longest delay in seconds.")] = None,
     out: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="Results as FILE.csv or FILE.json. May be repeated."),
+        output_option("The results. May be repeated.", ".csv", ".json"),
     ] = None,
-    stretches: Annotated[Path | None, typer.Option(help="FILE.csv with a row for each stretch.")] = None,
-    series: Annotated[Path | None, typer.Option(help="FILE.csv with a row for each sample.")] = None,
-    figure: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="FILE.svg, .pdf or .png. May be repeated.")
-    ] = None,
-    report: Annotated[Path | None, typer.Option(help="FILE.html with every figure and measure.")] = None,
+    stretches: Annotated[Path | None, output_option("A row for each stretch.", ".csv")] = None,
+    series: Annotated[Path | None, output_option("A row for each sample.", ".csv")] = None,
+    figure: Annotated[list[Path] | None, output_option("Draw the pursuits. May be repeated.", *FIGURE_ENDINGS)] = None,
+    report: Annotated[Path | None, output_option("A page with every figure and measure.", ".html")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Test recorded pursuits for motion camouflage.
@@ -60,13 +58,7 @@ def command(
     """
     if all_pairs and (shadower or target):
         raise typer.BadParameter("--all-pairs leaves no place for --shadower or --target.")
-    outputs = [
-        *_with_ending("--out", out or [], ".csv", ".json"),
-        *_with_ending("--stretches", [stretches], ".csv"),
-        *_with_ending("--series", [series], ".csv"),
-        *_with_ending("--figure", figure or [], ".svg", ".pdf", ".png"),
-        *_with_ending("--report", [report], ".html"),
-    ]
+    outputs = [path for path in (*(out or []), stretches, series, *(figure or []), report) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise typer.BadParameter("two outputs have the same name.")
 
@@ -94,7 +86,7 @@ def command(
                 *(both.shadower, both.target, both.times),
                 width=width,
                 focal_width=focal_width,
-                tolerance_deg=tolerance,
+                tolerance_deg=tolerance_deg,
                 max_delay_s=max_delay,
             )
             results.append(study.Result(pair, both, found))
@@ -119,18 +111,12 @@ def command(
             figures.save_figures(results, path)
         if report:
             figures.save_report(results, report)
+    if outputs:
+        remark("Wrote " + ", ".join(map(str, outputs)))
     if as_json:
         print(study.as_json(results))
     else:
         _print(results)
-
-
-def _with_ending(option: str, paths: Sequence[Path | None], *endings: str) -> list[Path]:
-    given = [path for path in paths if path is not None]
-    for path in given:
-        if path.suffix.lower() not in endings:
-            raise typer.BadParameter(f"{path} must end in {' or '.join(endings)}.", param_hint=option)
-    return given
 
 
 def _chosen(pairs: "list[Pair]", labels: list[str]) -> "list[Pair]":

@@ -3,13 +3,16 @@ from typing import Annotated
 
 import typer
 
+from syritta.options import output_option
 from syritta.terminal import JsonOption, print_json, print_table, progress, remark
 
 
 def command(
     logs: Annotated[list[Path], typer.Argument(help="Run logs of one robot, or folders of them.")],
-    out: Annotated[Path, typer.Option(help="The scenario file to write.")] = Path("lab.toml"),
-    base: Annotated[str, typer.Option(help="The built-in scenario whose target and room it takes.")] = "paper",
+    out: Annotated[Path, output_option("The scenario file to write.", ".toml")] = Path("lab.toml"),
+    base: Annotated[
+        str, typer.Option(metavar="NAME", help="The built-in scenario whose target and room it takes.")
+    ] = "paper",
     as_json: JsonOption = False,
 ) -> None:
     """Fit the simulated plant's delay, accelerations and noise to a robot's logs."""
@@ -19,8 +22,6 @@ def command(
     from syritta.world.scenario import built_in_names, load_scenario
     from syritta_fit.files import write_text
 
-    if out.suffix.lower() != ".toml":
-        raise typer.BadParameter("a scenario file's name ends in .toml", param_hint="--out")
     bases = [name for name in built_in_names() if not load_scenario(name).plant.ideal]
     if base.lower() not in bases:
         raise typer.BadParameter(f"it must be one of {', '.join(bases)}", param_hint="--base")
@@ -48,6 +49,6 @@ def command(
             for name, each in estimates.items()
         ]
         print_table([f"From {result.runs} runs", "Fitted", "Default", ""], rows)
-        remark(f"Give {out} as --scenario to teach and simulate, and as --settings to run and deploy.")
+        remark(f"Wrote {out}. Give it as --scenario to teach and simulate, and as --settings to run and deploy.")
     for warning in result.warnings():
         remark(f"Warning: {warning}.")

@@ -14,7 +14,9 @@ def command(
     scenario: ScenarioOption = "paper",
     runs: Annotated[int, typer.Option(min=1, max=100_000, help="How many the folder should hold in the end.")] = 25,
     seed: SeedOption = 0,
-    out: Annotated[Path, typer.Option(help="The folder of run logs. Give it again to resume.")] = Path("runs"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder of run logs. Give it again to resume.")] = Path(
+        "runs"
+    ),
     robot: Annotated[
         str | None, typer.Option(metavar="PORT", help="The Pioneer's port. [default: the emulator]")
     ] = None,

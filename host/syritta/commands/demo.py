@@ -7,7 +7,7 @@ from syritta.terminal import JsonOption, SeedOption, print_json, print_table
 
 
 def command(
-    out: Annotated[Path, typer.Option(help="The folder for the runs, model, header and report.")] = Path(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the runs, model, header and report.")] = Path(
         "syritta-demo"
     ),
     seed: SeedOption = 0,

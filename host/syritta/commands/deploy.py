@@ -32,7 +32,7 @@ SshOption = Annotated[
 ]
 FolderOption = Annotated[str, typer.Option(help="The installation's folder on the robot, from the home folder.")]
 PortOption = Annotated[str | None, typer.Option(metavar="PORT", help="On the robot's PC. [default: as installed]")]
-OutOption = Annotated[Path, typer.Option(file_okay=False, help="The folder here for run logs.")]
+OutOption = Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="The folder here for run logs.")]
 
 
 class Place(StrEnum):
@@ -69,9 +69,16 @@ def _reach(host: str, ssh: str, folder: str) -> Iterator["Robot"]:
 def install(
     model: Annotated[str, typer.Argument(help="A model file, or a built-in controller's name.")],
     host: HostArgument,
-    settings: Annotated[Path | None, typer.Option(help="A TOML file of settings. [default: as installed]")] = None,
-    robot: Annotated[str | None, typer.Option(metavar="PORT", help="[default: as installed, or /dev/ttyS0]")] = None,
-    laser: Annotated[str | None, typer.Option(metavar="PORT", help="[default: as installed, or /dev/ttyS2]")] = None,
+    settings: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.toml", help="Settings for the robot, laser and target. [default: as installed]"),
+    ] = None,
+    robot: Annotated[
+        str | None, typer.Option(metavar="PORT", help="The Pioneer. [default: as installed, or /dev/ttyS0]")
+    ] = None,
+    laser: Annotated[
+        str | None, typer.Option(metavar="PORT", help="The scanner. [default: as installed, or /dev/ttyS2]")
+    ] = None,
     python: Annotated[str | None, typer.Option(metavar="PATH", help="The Python on the robot to use.")] = None,
     runtime: Annotated[
         Path | None, typer.Option(help="A Python to carry to the robot: a folder or a tar archive here.")

@@ -1,6 +1,5 @@
 import itertools
 import math
-import signal
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from syritta.emulator.faults import NAMES, PROGRAM_FAULTS, Fault
-from syritta.options import ScenarioOption, SettingsOption, chosen_scenario
+from syritta.options import ScenarioOption, SettingsOption, chosen_scenario, output_option
 from syritta.robot_options import LogOption
 from syritta.terminal import JsonOption, SeedOption, print_json, remark
 from syritta_core.errors import InputError
@@ -38,12 +37,13 @@ def command(
         typer.Option(metavar="NAME[@SECONDS][:DURATION]", help=f"Any of: {', '.join(NAMES)}."),
     ] = None,
     drive: Annotated[
-        str | None, typer.Option(metavar="CONTROLLER", help="Also start the onboard program, for one run.")
+        str | None,
+        typer.Option(metavar="CONTROLLER", help="Also start the onboard program with this controller, for one run."),
     ] = None,
     log: LogOption = None,
     truth: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.csv", help="Write the true paths; later runs add -2, -3 and so on."),
+        output_option("Write the true paths; later runs add -2, -3 and so on.", ".csv"),
     ] = None,
     json: JsonOption = False,
 ) -> None:
@@ -84,7 +84,6 @@ def command(
 
     lab.on_run = conclude
     with ExitStack() as stack, suppress(KeyboardInterrupt):
-        stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
         if vicon:
             stack.enter_context(lab.vicon.on_loopback(vicon))
         server = stack.enter_context(closing(Server(lab, tcp)))
@@ -97,7 +96,7 @@ def command(
         lab.runs.append(lab.so_far())
         conclude(lab.runs[-1])
     if json:
-        print_json({"ports": server.ports, "runs": [run.as_dict() for run in lab.runs]})
+        print_json({"ports": server.ports, "runs": len(lab.runs), "scores": [run.as_dict() for run in lab.runs]})
     raise typer.Exit(1 if client and client.returncode else 0)
 
 

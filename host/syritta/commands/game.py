@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from syritta.options import FIGURE_ENDINGS, output_option
 from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
 from syritta_core.errors import InputError
 
@@ -13,14 +14,15 @@ if TYPE_CHECKING:
     from syritta.game.study import Study
 
 RESULTS = Path("game-results")
-FIGURE_ENDINGS = (".svg", ".pdf", ".png")
 
 FactorsOption = Annotated[
     Path | None,
     typer.Option("--factors", "--settings", metavar="FILE.toml", help="Speed, contrast, background and more."),
 ]
 FolderOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="Each game adds a new file here.")]
-ControllerOption = Annotated[str, typer.Option(help="The network movers' 3D network: a name or a model file.")]
+ControllerOption = Annotated[
+    str, typer.Option(metavar="NAME|FILE", help="The network movers' 3D network: a name or a model file.")
+]
 
 command = typer.Typer(rich_markup_mode=None)
 
@@ -44,13 +46,13 @@ def _condition(factors_file: Path | None) -> str:
 def play(
     context: typer.Context,
     participant: Annotated[
-        str | None, typer.Option(metavar="CODE", help="Such as P01. A new guest code if left out.")
+        str | None, typer.Option(metavar="CODE", help="Such as P01. [default: a new guest code]")
     ] = None,
     factors_file: FactorsOption = None,
     out: FolderOption = RESULTS,
     seed: Annotated[
         int | None,
-        typer.Option(min=0, help="Of the first game; each further one adds 1. Random if left out."),
+        typer.Option(min=0, help="Of the first game; each further one adds 1. [default: random]"),
     ] = None,
     controller: ControllerOption = "network",
 ) -> None:
@@ -91,7 +93,7 @@ def play(
 @command.command()
 def observe(
     participants: Annotated[
-        int | None, typer.Option(min=1, max=1000, help="How many observers: 30, or 1 in the window.")
+        int | None, typer.Option(min=1, max=1000, help="How many observers. [default: 30, or 1 in the window]")
     ] = None,
     games: Annotated[int, typer.Option(min=1, max=100, help="How many games each plays.")] = 1,
     cue: Annotated[Cue, typer.Option(help="What they click on: apparent motion, looming or both.")] = Cue.BOTH,
@@ -141,6 +143,8 @@ def _save(
                 distance_figure(study, result).savefig(scratch, dpi=200)
         if report:
             write_report(study, result, report)
+    if out or figure or report:
+        remark("Wrote " + ", ".join(str(path) for path in (out, figure, report) if path))
 
 
 @command.command()
@@ -157,21 +161,15 @@ def analyze(
     ] = None,
     unfinished: Annotated[bool, typer.Option("--unfinished", help="Take in games that were left early.")] = False,
     pool: Annotated[bool, typer.Option("--pool", help="Mix games whose factors differ.")] = False,
-    out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the distances used.")] = None,
-    figure: Annotated[Path | None, typer.Option(metavar="FILE", help="Figure 8.4, as SVG, PDF or PNG.")] = None,
-    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="The figure and the tests.")] = None,
+    out: Annotated[Path | None, output_option("Write the distances used.", ".csv")] = None,
+    figure: Annotated[Path | None, output_option("Draw figure 8.4.", *FIGURE_ENDINGS)] = None,
+    report: Annotated[Path | None, output_option("A page with the figure and the tests.", ".html")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Compare how near the four strategies came: figure 8.4, ANOVAs and pairwise tests."""
     if thesis and paths:
         raise typer.BadParameter("--thesis takes no files")
-    for option, path, endings in (
-        ("--out", out, (".csv",)),
-        ("--figure", figure, FIGURE_ENDINGS),
-        ("--report", report, (".html",)),
-    ):
-        if path and path.suffix.lower() not in endings:
-            raise typer.BadParameter(f"{option} needs a name that ends in {' or '.join(endings)}")
+    for option, path in {"--out": out, "--figure": figure, "--report": report}.items():
         if path and path.resolve() in [given.resolve() for given in paths or []]:
             raise InputError(f"{option} would overwrite the input {path}. Choose another name")
 

@@ -4,7 +4,15 @@ from typing import Annotated
 import typer
 
 from syritta.controllers import ControllerOption
-from syritta.options import ClusterOption, ScenarioOption, SettingsOption, WorkersOption, chosen_scenario
+from syritta.options import (
+    FIGURE_ENDINGS,
+    ClusterOption,
+    ScenarioOption,
+    SettingsOption,
+    WorkersOption,
+    chosen_scenario,
+    output_option,
+)
 from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
 
 
@@ -20,7 +28,7 @@ def command(
             "NAME=LOW:HIGH sets a range.",
         ),
     ] = None,
-    out: Annotated[Path, typer.Option(help="Where the map is drawn: .png, .svg or .pdf.")] = Path("limits.png"),
+    out: Annotated[Path, output_option("Where the map is drawn.", *FIGURE_ENDINGS)] = Path("limits.png"),
     peak_deg: Annotated[float, typer.Option(min=0, help="A run succeeds if it arrives with no larger error.")] = 16.0,
     runs: Annotated[int, typer.Option(min=1, max=1000, help="For each value or cell.")] = 5,
     seed: SeedOption = 0,
@@ -37,11 +45,10 @@ def command(
 
     study = limits.Study(load_controller(controller), chosen_scenario(scenario, settings), peak_deg, runs, seed)
     axes = limits.parse_axes(over) if over else None
-    if axes and out.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise typer.BadParameter("it must end in .png, .svg or .pdf", param_hint="--out")
     result: dict[str, object] = {
         "controller": controller,
         "scenario": study.scenario.name,
+        "seed": seed,
         "peak_deg": peak_deg,
     }
     with batch.workers(workers, cluster), progress("Simulating", 1.0) as advance:
@@ -50,11 +57,11 @@ def command(
         if axes:
             shares = study.success_map(*axes, advance)
             limits.save_map(*axes, shares, f"{controller}: arrived with a peak error under {peak_deg:g}°", out)
-            result["map"] = {**{axis.name: axis.values for axis in axes}, "success": shares, "file": out}
+            result["map"] = {**{axis.name: axis.values for axis in axes}, "success": shares, "figure": out}
     if as_json:
         print_json(result)
         return
     print_table(["Parameter", "Usual", "Lowest", "Highest"], [limit.row() for limit in found])
     print(f"A value works if most runs arrive with a peak error under {peak_deg:g}°. * is the end of the range tried.")
     if axes:
-        remark(f"The map is in {out}")
+        remark(f"Wrote {out}")

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from syritta.options import output_option
 from syritta.terminal import JsonOption, print_json, print_table, remark
 
 NameOption = Annotated[
@@ -14,10 +15,10 @@ def command(
     log: Annotated[Path, typer.Argument(help="A run log.")],
     out: Annotated[
         Path | None,
-        typer.Option(help="A page (.html) or the animation alone (.svg). [default: beside the log]"),
+        output_option("A page, or the animation alone. [default: beside the log]", ".html", ".svg"),
     ] = None,
     truth: Annotated[
-        Path | None, typer.Option(metavar="EXPORT", help="A motion-capture export to score the run by.")
+        Path | None, typer.Option(metavar="FILE", help="A motion-capture export to score the run by.")
     ] = None,
     shadower: NameOption = None,
     target: NameOption = None,
@@ -27,7 +28,7 @@ def command(
     tolerance: Annotated[
         float | None, typer.Option(min=0.001, max=0.5, help="Metres by which the export may differ from the log.")
     ] = None,
-    fps: Annotated[float | None, typer.Option(help="The export's frame rate, if it has no times.")] = None,
+    fps: Annotated[float | None, typer.Option(help="Frames a second, if the export has no times.")] = None,
     scale: Annotated[float | None, typer.Option(help="Metres in one of the export's units, if it names none.")] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -55,8 +56,8 @@ def command(
         story = story_of_log(recorded)
     write_report(story, out)
     if as_json:
-        print_json({**story.summary(), "source": story.source, "report": out})
+        print_json({**story.summary(), "outcome": recorded.end["outcome"], "source": story.source, "report": out})
         return
     print_table([story.controller, ""], summary_rows(story.summary()))
     print(story.source)
-    remark(f"The report is in {out}")
+    remark(f"Wrote {out}")

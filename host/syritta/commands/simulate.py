@@ -4,18 +4,18 @@ from typing import Annotated
 import typer
 
 from syritta.controllers import ControllerOption, load_controller
-from syritta.options import ClusterOption, ScenarioOption, SettingsOption, WorkersOption, chosen_scenario
-from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress
+from syritta.options import ClusterOption, ScenarioOption, SettingsOption, WorkersOption, chosen_scenario, output_option
+from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
 
 
 def command(
     controller: ControllerOption = "default",
     scenario: ScenarioOption = "paper",
-    runs: Annotated[int, typer.Option(min=1)] = 100,
+    runs: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many to simulate.")] = 100,
     seed: SeedOption = 0,
     settings: SettingsOption = None,
     report: Annotated[
-        Path | None, typer.Option(help="Draw the first run: a page (.html) or an animation (.svg).")
+        Path | None, output_option("Draw the first run: a page, or the animation alone.", ".html", ".svg")
     ] = None,
     workers: WorkersOption = None,
     cluster: ClusterOption = None,
@@ -33,8 +33,9 @@ def command(
         from syritta.report.write import write_report
 
         write_report(story_of_simulation(batch.run_once(loaded, chosen, seed), loaded, controller), report)
+        remark(f"Wrote {report}")
     if as_json:
-        print_json({"controller": controller, "scenario": chosen.name, "seed": seed, **summary})
+        print_json({"controller": controller, "scenario": chosen.name, "seed": seed, **summary, "report": report})
         return
     ends = ", ".join(f"{count} {name}" for name, count in summary["outcomes"].items())
     print_table([f"{controller} in {chosen.name}", ""], [*summary_rows(summary), ("The robot's own verdicts", ends)])

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from syritta.options import ClusterOption, SettingsOption, WorkersOption, chosen_scenario
+from syritta.options import ClusterOption, ExportOption, ModelOutOption, SettingsOption, WorkersOption, chosen_scenario
 from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
 
 CHECK_RUNS = 100
@@ -11,21 +11,19 @@ CHECK_RUNS = 100
 
 def command(
     logs: Annotated[list[Path] | None, typer.Argument(help="Recorded runs to start from, or folders of them.")] = None,
-    out: Annotated[Path, typer.Option(help="The model file to write.")] = Path("model.json"),
+    out: ModelOutOption = Path("model.json"),
     teacher: Annotated[
-        str, typer.Option(help="The controller to learn from: a built-in or a model file.")
+        str, typer.Option(metavar="NAME|FILE", help="The controller to learn from: a built-in or a model file.")
     ] = "feedback",
     scenario: Annotated[
-        list[str] | None, typer.Option(help="Where to practise; give it again for more. [default: paper]")
+        list[str] | None, typer.Option(metavar="NAME|FILE", help="Where to practise. May be repeated. [default: paper]")
     ] = None,
     inputs: Annotated[str, typer.Option(help="line, paper, bearing, or signals' names with commas.")] = "line",
-    degree: Annotated[int, typer.Option(min=1, max=5)] = 3,
+    degree: Annotated[int, typer.Option(min=1, max=5, help="The most factors in a term.")] = 3,
     lags: Annotated[int, typer.Option(min=0, max=10, help="Past ticks of each input to offer.")] = 0,
     terms: Annotated[int, typer.Option(min=1, max=60, help="At most this many for each output.")] = 12,
     haste: Annotated[float, typer.Option(min=0, max=100, help="Per cent of error that 1 % of time is worth.")] = 10.0,
-    export: Annotated[
-        list[Path] | None, typer.Option(help="Also write this header (.h) or module (.py); may be repeated.")
-    ] = None,
+    export: ExportOption = None,
     quick: Annotated[bool, typer.Option("--quick", help="A few seconds' practice, not a few minutes'.")] = False,
     seed: SeedOption = 0,
     settings: SettingsOption = None,
@@ -45,10 +43,6 @@ def command(
     from syritta_fit import equation, header
     from syritta_fit.modelfile import write_model
 
-    if out.suffix.lower() != ".json":
-        raise typer.BadParameter("a model file's name ends in .json", param_hint="--out")
-    if any(path.suffix.lower() not in (".h", ".py") for path in export or []):
-        raise typer.BadParameter("its name must end in .h or .py", param_hint="--export")
     scenarios = tuple(chosen_scenario(name, settings) for name in scenario or ["paper"])
     form = Form(input_names(inputs), degree, lags)
     recorded = read_lessons(logs) if logs else []
@@ -62,9 +56,9 @@ def command(
             header.export(model, path)
         checks = {each.name: batch.simulate(model, each, CHECK_RUNS, seed).summary() for each in scenarios}
     if as_json:
-        print_json({"model": out, "scores": checks})
+        print_json({"model": out, "equation": equation.text(model), "scores": checks})
         return
     print(equation.text(model))
     columns = [dict(summary_rows(summary)) for summary in checks.values()]
     print_table(["On new runs", *checks], [[label, *(column[label] for column in columns)] for label in columns[0]])
-    remark(f"The model is in {out}")
+    remark("Wrote " + ", ".join(map(str, [out, *(export or [])])))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from syritta.options import SettingsOption
+from syritta.options import SettingsOption, output_option
 from syritta.robot_options import parse_point
 from syritta.terminal import JsonOption, print_json, remark
 from syritta_core.errors import InputError
@@ -15,7 +15,7 @@ Shape = StrEnum("Shape", CHOICES["target_shape"])  # type: ignore[misc]
 
 def command(
     log: Annotated[Path, typer.Argument(help="A CARMEN log, ROS bag, table of ranges or run log; may be gzipped.")],
-    out: Annotated[Path, typer.Option(help="The CSV file to write: t, x and y, a row a scan.")],
+    out: Annotated[Path, output_option("The CSV file to write: t, x and y, a row a scan.")],
     target: Annotated[
         str | None,
         typer.Option(metavar="X,Y", help="The target's rough place at the first scan, in the odometry frame."),
@@ -46,7 +46,7 @@ def command(
     shape_is_open = near is not None and shape is None and settings is None
     followed = (follow_whatever_is_there if shape_is_open else follow)(recording, chosen)
     write_track(out, recording, followed)
-    for line in [*recording.remarks, *describe(recording, followed)]:
+    for line in [*recording.remarks, *describe(recording, followed), f"Wrote {out}"]:
         remark(line)
     if as_json:
-        print_json({**summary(recording, followed), "out": str(out)})
+        print_json({**summary(recording, followed), "track": out})

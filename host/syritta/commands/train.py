@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from syritta.options import output_option
 from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
 from syritta.thesis.command import FlightsOption, RateOption, refuse_to_overwrite
 from syritta.thesis.recipe import DEFAULT_ITERATIONS, Averaging, Hidden, Kind, PreyName, Recipe
@@ -15,7 +16,7 @@ def command(
         Kind,
         typer.Argument(help="Our network, chapter 4's map, chapter 5's perceptron, or chapter 6 and 7's three."),
     ] = "network",
-    out: Annotated[Path | None, typer.Option(help="The model file.  [default: KIND.json]")] = None,
+    out: Annotated[Path | None, output_option("The model file to write. [default: KIND.json]", ".json")] = None,
     prey: Annotated[
         PreyName | None, typer.Option(help="Generated prey.  [default: mixed for the network, else arcs]")
     ] = None,

@@ -1,13 +1,11 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
+from syritta.options import PageOption
 from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
 
 
 def reproduce_paper(
-    out: Annotated[Path, typer.Option(help="The page to write.")] = Path("paper.html"),
+    out: PageOption = Path("paper.html"),
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
@@ -25,4 +23,4 @@ def reproduce_paper(
         print_json({"seed": seed, "report": out, "comparisons": rows})
         return
     print_table(HEADER, reproduction.rows)
-    remark(f"The figures, and the reasons for each difference, are in {out}")
+    remark(f"Wrote {out}, with the figures and the reasons for each difference")

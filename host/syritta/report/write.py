@@ -12,7 +12,6 @@ from syritta.report.story import Paths, Story
 from syritta.thesis.measures import apparent_size, constraint
 from syritta.world.score import summary_rows
 from syritta_core.constants import TICK
-from syritta_core.errors import InputError
 from syritta_core.models import DX
 from syritta_fit import equation
 from syritta_fit.files import write_text
@@ -22,10 +21,8 @@ def write_report(story: Story, path: Path) -> None:
     """A page, or for a name that ends in .svg, the animation alone."""
     if path.suffix.lower() == ".svg":
         write_text(path, animation(story.paths))
-    elif path.suffix.lower() in (".html", ".htm"):
-        _page(story).save(path)
     else:
-        raise InputError(f"a report's name must end in .html, or in .svg for the animation alone, not {path.name!r}")
+        _page(story).save(path)
 
 
 def _page(story: Story) -> Page:

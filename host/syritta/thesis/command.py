@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
+from syritta.options import PageOption, WorkersOption
 from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
 
 FlightsOption = Annotated[
     list[Path] | None,
-    typer.Option(metavar="FILE", help="Recorded flights, in any format that `analyze` reads. Repeatable."),
+    typer.Option(metavar="FILE", help="Recorded flights, in any format that `analyze` reads. May be repeated."),
 ]
 RateOption = Annotated[
     float, typer.Option(min=1e-3, max=1e5, help="Steps a second at which the flights are resampled.")
@@ -18,17 +19,15 @@ RateOption = Annotated[
 
 
 def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path] | None) -> None:
-    if output and output.is_dir():
-        raise typer.BadParameter(f"{output} is a folder; name a file")
     if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs or []):
         raise typer.BadParameter(f"{output} is one of the recordings; write somewhere else")
 
 
 def reproduce_thesis(
-    report: Annotated[Path, typer.Option("--report", "--out", help="The page to write.")] = Path("thesis.html"),
+    report: PageOption = Path("thesis.html"),
     chapter: Annotated[
         list[int] | None,
-        typer.Option(help="Only this chapter: 2, 4, 5, 6, 7, or 9 for our own network. Repeatable."),
+        typer.Option(help="Only this chapter: 2, 4, 5, 6, 7, or 9 for our own network. May be repeated."),
     ] = None,
     flights: FlightsOption = None,
     rate: RateOption = 24.0,
@@ -39,7 +38,7 @@ def reproduce_thesis(
     replicates: Annotated[
         int | None, typer.Option(min=2, max=100, help="Of each perceptron in chapter 5. The thesis used 20.")
     ] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Networks to train at once.  [default: one a core]")] = None,
+    workers: WorkersOption = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
@@ -50,7 +49,7 @@ def reproduce_thesis(
     if unknown:
         raise typer.BadParameter(f"choose chapters from {', '.join(map(str, studies.CHAPTERS))}")
     refuse_to_overwrite(report, flights)
-    study = studies.Study.planned(quick, iterations, replicates, flights or [], rate, jobs or -1, seed)
+    study = studies.Study.planned(quick, iterations, replicates, flights or [], rate, workers or -1, seed)
     chapters = sorted(set(chapter or studies.CHAPTERS))
     report.parent.mkdir(parents=True, exist_ok=True)
     findings = {}
@@ -59,7 +58,8 @@ def reproduce_thesis(
             findings[number] = studies.CHAPTERS[number](study)
             show(len(findings))
     if as_json:
-        print_json({f"chapter_{number}": found.figures for number, found in findings.items()})
+        figures = {f"chapter_{number}": found.figures for number, found in findings.items()}
+        print_json({"seed": seed, "report": report, **figures})
     else:
         for found in findings.values():
             print(found.title)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 
+from syritta.batch.workers import in_parallel
 from syritta.thesis.geometry import Array
 from syritta.thesis.models import Model
 from syritta.thesis.prey import Arena, Prey, trials
@@ -104,7 +104,7 @@ class Study:
         return trials(prey, self.rng(), arena, dimensions, self.trials)
 
     def each(self, job: Callable[..., Result], arguments: Iterable[Sequence[Any]]) -> list[Result]:
-        return list(Parallel(self.jobs)(delayed(job)(*given) for given in arguments))
+        return in_parallel(job, list(arguments), self.jobs)
 
     def train(self, courses: Iterable[tuple[Recipe, Recordings | None]], most: float = np.inf) -> list[Model]:
         """Each with a seed of its own."""
