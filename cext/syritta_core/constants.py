@@ -8,6 +8,7 @@ TICK = TICK_US / 1e6
 MAX_BEAMS = 1024
 # What a beam holds in place of a range. Only CLEAR is evidence of free space.
 UNKNOWN = 0.0
+NO_ECHO = -1.0  # says no more than UNKNOWN, but is no sign of a fault: open space gives it too
 CLEAR = 1000.0
 
 # What a braking path meets, from harmless to worst.

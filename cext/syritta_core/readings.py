@@ -13,7 +13,7 @@ class Scan:
         self.count = 0
         self.first_angle = 0.0
         self.step = 0.0
-        self.ranges = array("d", bytes(8 * capacity))  # metres, UNKNOWN or CLEAR
+        self.ranges = array("d", bytes(8 * capacity))  # metres, UNKNOWN, NO_ECHO or CLEAR
 
 
 class Status:

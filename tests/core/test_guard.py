@@ -178,3 +178,17 @@ def test_a_sluggish_robot_that_knows_it_keeps_its_gap(name):
     slow = {"command_delay": 0.3}
     scenario = load_scenario(name).changed({"plant": slow, "settings": {**slow, "deceleration": 0.5}})
     assert simulate("feedback", scenario, 40).summary()["min_clearance_m"] >= 0.10
+
+
+def test_a_failing_scanner_stops_the_run_but_an_open_hall_does_not():
+    hall = load_scenario("paper-open").changed({"plant": {"silent_beyond_range": True}})
+    summary = simulate("default", hall, 30).summary()
+    assert summary["outcomes"] == {"arrived": 30}
+    assert summary["median_error_deg"] < 0.25
+
+    guard, _ = new_guard()
+    guard.on_command(0, 0.3, 0.0, False)
+    for scan in range(3):
+        assert guard.outcome == outcomes.RUNNING
+        guard.on_scan(scan * 100_000, 0.6)
+    assert guard.outcome == outcomes.BLIND

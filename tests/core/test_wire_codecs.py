@@ -7,7 +7,7 @@ import struct
 import pytest
 
 from support import recording
-from syritta_core.constants import CLEAR, UNKNOWN
+from syritta_core.constants import CLEAR, NO_ECHO, UNKNOWN
 from syritta_core.errors import InputError
 from syritta_core.models import RobotModel
 from syritta_core.readings import Scan, Status
@@ -200,7 +200,7 @@ def test_the_scanners_captures_decode_to_the_drivers_values(driver, mode, step, 
     assert sum(decoder.decode(frame, scan) for frame in found if frame.packet()[0] == codes.SCAN) == 1
     (expected,) = [[value / 1000 for value in row[driver]["ranges"]] for row in rows if driver in row]
     if mode == 0:  # both drivers pass error codes on as ranges
-        expected[5:8] = CLEAR, UNKNOWN, UNKNOWN
+        expected[5:8] = CLEAR, UNKNOWN, NO_ECHO
     assert list(scan.ranges[: scan.count]) == pytest.approx(expected)
 
 
@@ -259,7 +259,7 @@ def test_every_measuring_mode_and_unit(mode, bits, unit, metres):
     mask = 2**bits - 1
     flags = 0xFFFF & ~mask
     scan = decoded_scan([flags | 1234, mask - 9, *range(mask - 8, mask + 1), *[500] * 170], mode, unit)
-    expected = [1234 * metres, min((mask - 9) * metres, CLEAR), CLEAR, *[UNKNOWN] * 8]
+    expected = [1234 * metres, min((mask - 9) * metres, CLEAR), CLEAR, *[UNKNOWN] * 7, NO_ECHO]
     assert list(scan.ranges[:11]) == pytest.approx(expected)
 
 

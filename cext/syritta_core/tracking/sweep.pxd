@@ -5,7 +5,7 @@ from syritta_core cimport geometry
 from syritta_core.readings cimport Scan
 from syritta_core.tracking.odometry cimport Pose
 
-cdef double PI, CLEAR, UNKNOWN, CLEAR_RANGE
+cdef double PI, CLEAR, NO_ECHO, UNKNOWN, CLEAR_RANGE
 
 cpdef double bearing(double x, double y) noexcept
 

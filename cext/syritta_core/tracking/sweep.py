@@ -7,7 +7,7 @@ import math
 from array import array
 
 from syritta_core import geometry
-from syritta_core.constants import CLEAR, UNKNOWN
+from syritta_core.constants import CLEAR, NO_ECHO, UNKNOWN
 from syritta_core.errors import InputError
 from syritta_core.readings import Scan
 from syritta_core.settings import Settings
@@ -117,7 +117,8 @@ class Sweep(View):
         for i in range(self._ahead_from, self._ahead_to):
             if not self._masked[i]:
                 usable += 1
-                blind += self.ranges[i] == UNKNOWN
+                reading = scan.ranges[count - 1 - i if self._backwards else i]
+                blind += self.ranges[i] == UNKNOWN and reading != NO_ECHO
         self.blind_ahead = 1.0 * blind / usable if usable else 1.0
 
     def _lay_out(self, scan: Scan) -> None:

@@ -3,7 +3,7 @@ cimport cython
 from syritta_core.readings cimport Scan
 from syritta_core.wire cimport framing
 
-cdef double CLEAR, UNKNOWN, DEGREE
+cdef double CLEAR, NO_ECHO, UNKNOWN, DEGREE
 cdef int BEYOND_RANGE, IMPLAUSIBLE, LARGEST, ADDRESSES, PARTIAL_SCAN
 
 

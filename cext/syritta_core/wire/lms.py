@@ -1,6 +1,6 @@
 """The SICK LMS2xx's protocol: telegrams and scans."""
 
-from syritta_core.constants import CLEAR, DEGREE, UNKNOWN
+from syritta_core.constants import CLEAR, DEGREE, NO_ECHO, UNKNOWN
 from syritta_core.errors import InputError
 from syritta_core.readings import Scan
 from syritta_core.wire import framing
@@ -80,7 +80,7 @@ class ScanDecoder:
             if reading < beyond:
                 scan.ranges[i] = min(metres * reading, CLEAR)
             else:
-                scan.ranges[i] = CLEAR if reading == beyond else UNKNOWN
+                scan.ranges[i] = CLEAR if reading == beyond else NO_ECHO if reading == mask else UNKNOWN
         scan.count = count
         scan.first_angle = self._first_angle
         scan.step = self._step

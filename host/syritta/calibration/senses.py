@@ -26,7 +26,7 @@ def fit_scanner(runs: Sequence[Evidence]) -> dict[str, Estimate]:
             echoes = (scans > UNKNOWN) & (scans < CLEAR)
             differences.append(np.diff(np.where(echoes, scans, 0), axis=0)[echoes[1:] & echoes[:-1]])
             # A beam that never gives a range is blocked or dazzled, which is not noise.
-            dropouts.append((scans[1:-1] == UNKNOWN)[echoes[:-2] & echoes[2:]])
+            dropouts.append((scans[1:-1] <= UNKNOWN)[echoes[:-2] & echoes[2:]])
     changes, dropped = np.abs(np.concatenate(differences)), np.concatenate(dropouts)
     if len(dropped) < FEWEST_BEAMS:
         return dict.fromkeys(("range_noise_sd", "dropout_share"), Estimate(note="too few echoes were logged at rest"))

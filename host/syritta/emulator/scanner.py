@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from syritta.emulator.device import Device, Stage
-from syritta_core.constants import DEGREE, UNKNOWN
+from syritta_core.constants import DEGREE, NO_ECHO, UNKNOWN
 from syritta_core.readings import Scan
 from syritta_core.wire import codes, lms
 
@@ -145,6 +145,7 @@ class Scanner(Device):
             self.configuration[UNIT],
             codes.RANGE_MASKS.get(self.configuration[MEASURING_MODE], 0x1FFF),
         )
-        readings = np.minimum(ranges * (1000 if unit else 100) + 0.5, mask - codes.BEYOND_RANGE).astype("<u2")
-        readings[ranges == UNKNOWN] = mask
+        readings = np.clip(ranges * (1000 if unit else 100) + 0.5, 0, mask - codes.BEYOND_RANGE).astype("<u2")
+        readings[ranges == UNKNOWN] = mask - 1  # dazzled
+        readings[ranges == NO_ECHO] = mask
         return struct.pack("<H", scan.count | (unit & 3) << 14) + bytes(readings.data)

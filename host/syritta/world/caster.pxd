@@ -17,7 +17,7 @@ cdef class Caster:
     cdef double[::1] beam_cos, beam_sin
     cdef int count, countdown, used
     cdef double first_angle, step, x, y, cos, sin
-    cdef double beam_width, noise_sd, offset, dropout_share, max_range
+    cdef double beam_width, noise_sd, offset, dropout_share, max_range, beyond
     cdef object random, noise_array
     cdef double[::1] noise
 

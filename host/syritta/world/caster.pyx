@@ -33,6 +33,7 @@ cdef class Caster:
         self.offset = random.normal(0.0, plant.range_offset_sd)
         self.dropout_share = plant.dropout_share
         self.max_range = plant.max_range
+        self.beyond = constants.NO_ECHO if plant.silent_beyond_range else CLEAR
         self.noise = self.noise_array = np.empty(2 * constants.MAX_BEAMS)
         self.used = self.noise.shape[0]
         self.countdown = self.next_dropout()
@@ -60,7 +61,7 @@ cdef class Caster:
     cdef inline void hit(self, int beam, double distance, double cover) noexcept:
         """`cover` is the share of the beam's spot that falls on the shape."""
         cdef double behind = self.ranges[beam]
-        if behind == UNKNOWN:
+        if behind <= UNKNOWN:
             behind = CLEAR
         if distance >= behind:
             return
@@ -136,7 +137,10 @@ cdef class Caster:
             self.used = 0
         for beam in range(self.count):
             reading = self.ranges[beam] + self.offset + self.noise_sd * self.noise[self.used + beam]
-            self.ranges[beam] = 0.001 * <int>(1000 * max(reading, 0.001) + 0.5) if reading < self.max_range else CLEAR
+            if reading < self.max_range:
+                self.ranges[beam] = 0.001 * <int>(1000 * max(reading, 0.001) + 0.5)
+            else:
+                self.ranges[beam] = self.beyond
         self.used += self.count
         while self.countdown <= self.count:
             self.ranges[self.countdown - 1] = UNKNOWN

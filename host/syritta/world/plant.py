@@ -33,6 +33,7 @@ class Plant:
     beam_width_deg: float = within(0.4, 0, 2)  # a beam on an edge mixes the two ranges
     dropout_share: float = within(0.002, 0, 0.5)  # of beams, which give an error code
     max_range: float = within(8.182, 0.5, 80)
+    silent_beyond_range: bool = False  # the code for "no echo" there, not that for "too far"
 
     def noisier(self, factor: float) -> "Plant":
         names = ("distance_scale_sd", "turn_scale_sd", "drift_sd", "range_offset_sd", "range_noise_sd")
