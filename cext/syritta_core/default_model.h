@@ -16,7 +16,7 @@
 #define DEFAULT_MODEL_INPUTS 6
 #define DEFAULT_MODEL_OUTPUTS 2
 #define DEFAULT_MODEL_SIGNALS 10 /* the inputs, the outputs, then each output's noise */
-#define DEFAULT_MODEL_TERMS 26
+#define DEFAULT_MODEL_TERMS 24
 #define DEFAULT_MODEL_MAX_LAG 0
 
 /* Of each signal, in UTF-8 */
@@ -45,13 +45,13 @@ static const char *const default_model_units[] = {
 };
 /* The least value of each input in training */
 static const double default_model_low[] = {
-    -0.3910682564292859, -1.909790945570126, -0.28312873771843594, -0.029695042150001252,
-    -0.13549262686446373, -1.9198621771937625
+    -0.1684421569450457, -1.515830057328332, -0.2522297674014194, -0.04974530457558114,
+    -0.1502639775161307, -1.9198621771937625
 };
 /* The greatest value of each input in training */
 static const double default_model_high[] = {
-    0.3910682564292859, 1.909790945570126, 0.28312873771843594, 0.029695042150001252,
-    0.13549262686446373, 1.9198621771937625
+    0.1684421569450457, 1.515830057328332, 0.2522297674014194, 0.04974530457558114, 0.1502639775161307,
+    1.9198621771937625
 };
 /* Taken from each signal before it is used */
 static const double default_model_centres[] = {
@@ -67,65 +67,62 @@ static const double default_model_ceilings[] = {
 };
 /* Of each term */
 static const double default_model_coefficients[] = {
-    0.35264885768729426, /* speed: 1 */
-    -0.7864049942515204, /* speed: heading^2 */
-    4.773342341717337, /* speed: heading side_speed */
-    -5.869946091218651, /* speed: side_speed^2 */
-    -6.725413191834106, /* speed: offset heading */
-    23.384466271029154, /* speed: offset side_speed */
-    -3.1314661129116135, /* speed: heading line_rate */
-    18.765596237955187, /* speed: line_rate^2 */
-    1.6666366277573204, /* speed: offset own_turn_rate */
-    0.08869592945416539, /* speed: own_turn_rate^2 */
-    -0.1262207553178752, /* turn_rate: own_turn_rate */
-    0.9303643341122025, /* turn_rate: heading^3 */
-    -1.8090137602997216, /* turn_rate: heading^2 side_speed */
-    -38.84687718614339, /* turn_rate: offset heading side_speed */
-    -0.2856501739243828, /* turn_rate: own_turn_rate^3 */
-    -3.612783748206923, /* turn_rate: heading */
-    10.418341707342655, /* turn_rate: side_speed */
-    27.06495671885975, /* turn_rate: offset^2 heading */
-    -17.93864731239109, /* turn_rate: offset */
-    2.1014242982995612, /* turn_rate: line_rate */
-    3.213252545582336, /* turn_rate: side_acceleration */
-    0.1199341707165821, /* turn_rate: heading^2 own_turn_rate */
-    13.94810381226161, /* turn_rate: offset heading^2 */
-    89.71994727968324, /* turn_rate: offset^3 */
-    1.8393682167584355, /* turn_rate: line_rate own_turn_rate^2 */
-    1.202974114602721, /* turn_rate: heading^2 line_rate */
+    0.36646340472025146, /* speed: 1 */
+    -0.709420976808672, /* speed: heading^2 */
+    5.112008643886257, /* speed: heading side_speed */
+    -6.5996362212830695, /* speed: side_speed^2 */
+    18.150122465813745, /* speed: offset^2 */
+    -0.08808692326018729, /* speed: heading own_turn_rate */
+    -3.0301949087700395, /* speed: heading line_rate */
+    13.640489899798531, /* speed: side_speed line_rate */
+    -0.26311140384322357, /* turn_rate: own_turn_rate */
+    2.367719288233939, /* turn_rate: heading^3 */
+    -13.603363280495143, /* turn_rate: heading^2 side_speed */
+    28.465903288859398, /* turn_rate: offset heading^2 */
+    -9.094387308380554, /* turn_rate: offset */
+    2.602374356525117, /* turn_rate: line_rate */
+    -3.788363452821862, /* turn_rate: heading */
+    10.832073649006281, /* turn_rate: side_speed */
+    -0.03540821659292019, /* turn_rate: own_turn_rate^3 */
+    -196.33208432191606, /* turn_rate: offset heading side_speed */
+    12.433879983262646, /* turn_rate: heading side_speed^2 */
+    -1.2183217066824912, /* turn_rate: line_rate own_turn_rate^2 */
+    4.025559869284768, /* turn_rate: side_acceleration */
+    14.219779928729334, /* turn_rate: heading^2 line_rate */
+    -43.25604440126017, /* turn_rate: heading side_speed line_rate */
+    38.65058412592688, /* turn_rate: side_speed^3 */
 };
 /* Error reduction ratios; -1 if not known */
 static const double default_model_err[] = {
-    0.9675501128808145, 0.0016891531558261427, 0.014629703175439254, 0.00864220901600783,
-    0.00037183802643198864, 0.0008697743129110005, 0.0002690789562470017, 0.0026279521820818455,
-    1.3863405787136915e-05, 0.0033363148884532974, 0.09441886256354139, 0.14924681225319988,
-    0.27299145047111883, 0.106248858555946, 0.02937116444283304, 0.08839825218630885,
-    0.19142718605490164, 0.011039007691930109, 0.032174195610159634, 0.018419783031783342,
-    0.0007400062851145433, 0.00019926105962095368, 0.0034825218117251785, 0.00011679108014131821,
-    0.0016326322003677447, 9.321470130747431e-05
+    0.9575437530072298, 0.0016788473079951602, 0.0321396447554004, 0.003346558825106191,
+    0.0030839716097424514, 0.00029547021243847376, 2.4272717988905312e-08, 0.0019117300093697443,
+    0.1774073533413178, 0.13900408341167683, 0.23627044419432616, 0.052989846999532915,
+    0.016505044365033236, 0.01594886710416542, 0.11436637847879741, 0.20890864487522168,
+    1.5431533239674197e-06, 0.02285846542963306, 0.0042310682270407666, 0.00037741454767750834,
+    0.0009514430039427636, 0.005428404029699011, 0.004399356111415001, 0.0003516427271964935
 };
 /* Of each output, and one past the last */
 static const long default_model_first_term[] = {
-    0, 10, 26
+    0, 8, 24
 };
 /* Of each term, and one past the last */
 static const long default_model_first_factor[] = {
-    0, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 19, 22, 25, 28, 31, 32, 33, 36, 37, 38, 39, 42, 45, 48, 51, 54
+    0, 0, 2, 4, 6, 8, 10, 12, 14, 15, 18, 21, 24, 25, 26, 27, 28, 31, 34, 37, 40, 41, 44, 47, 50
 };
 /* The signal of each factor */
 static const short default_model_factor_signals[] = {
-    1, 1, 1, 2, 2, 2, 0, 1, 0, 2, 1, 4, 4, 4, 0, 5, 5, 5, 5, 1, 1, 1, 1, 1, 2, 0, 1, 2, 5, 5, 5, 1, 2,
-    0, 0, 1, 0, 4, 3, 1, 1, 5, 0, 1, 1, 0, 0, 0, 4, 5, 5, 1, 1, 4
+    1, 1, 1, 2, 2, 2, 0, 0, 1, 5, 1, 4, 2, 4, 5, 1, 1, 1, 1, 1, 2, 0, 1, 1, 0, 4, 1, 2, 5, 5, 5, 0, 1,
+    2, 1, 2, 2, 4, 5, 5, 3, 1, 1, 4, 1, 2, 4, 2, 2, 2
 };
 /* The lag of each factor */
 static const short default_model_factor_lags[] = {
     0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
 };
 /* JSON in pieces, then a null pointer */
 static const char *const default_model_notes[] = {
-    "{\"method\": \"closed loop\", \"teacher\": \"feedback\", \"scenarios\": [\"paper\", \"wide\", ",
-    "\"wide\", \"infinity\"]}",
+    "{\"method\": \"closed loop\", \"teacher\": \"feedback\", \"scenarios\": [\"paper\", \"paper-o",
+    "pen\", \"wide\", \"wide\", \"infinity\", \"stop-and-go\", \"sluggish\"]}",
     0
 };
 
