@@ -21,7 +21,8 @@ cdef class Feedback(Law):
     cpdef void steer(self, Situation situation)
 
     @cython.locals(
-        mission=Mission, outward=double, x=double, y=double, sweep=double, aside=double, remaining=double, urgency=double
+        mission=Mission, outward=double, x=double, y=double, sweep=double, aside=double, remaining=double,
+        urgency=double,
     )
     cdef double _wanted_outward(self, Situation situation, double sideways)
 

@@ -15,13 +15,11 @@ cdef inline double point_gap(double x, double y, Wall wall) noexcept:
 
 
 cdef double wall_gap(Body body, Wall wall):
-    cdef double gap = min(body.gap_to(wall.x0, wall.y0), body.gap_to(wall.x1, wall.y1)), ahead, left
+    cdef double gap = min(body.gap_to(wall.x0, wall.y0), body.gap_to(wall.x1, wall.y1)), ahead, left, x, y
     for ahead in (body.front, -body.rear):
         for left in (body.half_width, -body.half_width):
-            gap = min(
-                gap,
-                point_gap(body.x + body.cos * ahead - body.sin * left, body.y + body.sin * ahead + body.cos * left, wall),
-            )
+            x, y = body.x + body.cos * ahead - body.sin * left, body.y + body.sin * ahead + body.cos * left
+            gap = min(gap, point_gap(x, y, wall))
     return gap
 
 

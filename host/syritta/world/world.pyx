@@ -121,7 +121,6 @@ cdef class World:
     cpdef void scan(self, Scan scan):
         """Fills in the time and the ranges. A scan with no beams set gets 181, a degree apart."""
         cdef Body body = self.body
-        cdef int beam
         if scan.count == 0:
             scan.count, scan.first_angle, scan.step = 181, -M_PI / 2, M_PI / 180
         scan.time = self.time
@@ -140,8 +139,8 @@ cdef class World:
             self.caster.circle(self.target_x, self.target_y, self.target_radius)
         self.caster.measure()
         if self.upside_down:
-            for beam in range(scan.count // 2):
-                scan.ranges[beam], scan.ranges[scan.count - 1 - beam] = scan.ranges[scan.count - 1 - beam], scan.ranges[beam]
+            ranges = np.asarray(scan.ranges)[:scan.count]
+            ranges[:] = np.flip(ranges)
 
     def score(self):
         return Score(
