@@ -6,33 +6,27 @@ from typing import Annotated, Any
 import typer
 
 from syritta_core.errors import InputError
+from syritta_core.laws.catalogue import MODELS, NAMES, make_law
+from syritta_core.settings import Settings
 
 Controller = str | dict[str, Any]
 SHIPPED = Path(__file__).parent / "models"
+SHIPPED_NAMES = sorted(path.stem for path in SHIPPED.glob("*.json"))
+BUILT_INS = ", ".join([*NAMES, *SHIPPED_NAMES])
 
-ControllerOption = Annotated[
-    str,
-    typer.Option(
-        metavar="NAME|FILE",
-        help="A model file, or default, published, cubic, bearing-only, feedback, heuristic, "
-        "heuristic-refined, pursuit or intercept.",
-    ),
-]
+ControllerOption = Annotated[str, typer.Option(metavar="NAME|FILE", help=f"A model file, or one of: {BUILT_INS}.")]
 
 
 def load_controller(text: str | Path) -> Controller:
     """A name that the core knows, or a checked model."""
-    from syritta_core.laws.catalogue import NAMES, make_law
-    from syritta_core.settings import Settings
     from syritta_fit.modelfile import read_model
 
     name = str(text).lower()
     if name in NAMES:
         return name
-    shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.json"))}
-    path = shipped.get(name, Path(text))
+    path = SHIPPED / f"{name}.json" if name in SHIPPED_NAMES else Path(text)
     if not path.exists():
-        raise InputError(f"the controller {str(text)!r} is neither a file nor one of {', '.join([*NAMES, *shipped])}")
+        raise InputError(f"the controller {str(text)!r} is neither a file nor one of {BUILT_INS}")
     model = read_model(path)
     try:
         make_law(model, Settings())
@@ -43,7 +37,5 @@ def load_controller(text: str | Path) -> Controller:
 
 def model_of(controller: Controller) -> dict[str, Any] | None:
     """The polynomial behind a controller, if it is one."""
-    from syritta_core.laws.catalogue import MODELS
-
     model = MODELS.get(controller) if isinstance(controller, str) else controller
     return model if isinstance(model, dict) else None

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from syritta_fit.files import write_text
 
+SHADOWER, TARGET = "#0072b2", "#d55e00"  # their colours in the figures
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("syritta"),
     autoescape=True,

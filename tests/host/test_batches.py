@@ -2,7 +2,7 @@ import pytest
 
 from syritta.batch import simulate, workers
 from syritta.controllers import SHIPPED
-from syritta.world.scenario import built_in_names
+from syritta.world import built_in_names
 from syritta_core.laws.catalogue import NAMES
 
 

@@ -196,10 +196,12 @@ def test_a_bad_table_is_explained(syritta, tmp_path, text, cause):
 def test_outputs_spare_inputs_and_keep_codes_as_text(syritta, tmp_path):
     table = tmp_path / "table.csv"
     table.write_text("player,network,exact,homing,straight\n=1+1,1,2,3,4\n")
-    assert "overwrite the input" in syritta("game", "analyze", table, "--out", table).err
+    assert "is an input" in syritta("game", "analyze", table, "--out", table).err
     assert syritta("game", "analyze", table, "--out", tmp_path / "P1.001.jsonl").code == 2
     syritta("game", "analyze", table, "--out", tmp_path / "out.csv")
     assert set(pd.read_csv(tmp_path / "out.csv")["participant"]) == {"'=1+1"}
+    assert syritta("game", "analyze", "--thesis", "--out", tmp_path / "out.csv").code == 0
+    assert "did not write it" in syritta("game", "analyze", "--thesis", "--out", table).err
 
 
 def test_only_playing_needs_pygame(tmp_path):

@@ -5,9 +5,10 @@ import pytest
 
 from support import recording
 from syritta.batch import run_once, simulate
+from syritta.world import built_in_names
 from syritta.world.caster import Caster
 from syritta.world.plant import Plant
-from syritta.world.scenario import built_in_names, load_scenario
+from syritta.world.scenario import load_scenario
 from syritta_core.constants import CLEAR, UNKNOWN
 from syritta_core.errors import InputError
 from syritta_core.readings import Scan, Status

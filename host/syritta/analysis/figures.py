@@ -1,6 +1,7 @@
 """A pursuit as a figure for a journal: two columns wide, with editable text and colours safe for all eyes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,16 @@ from numpy.typing import NDArray
 from syritta.analysis import study
 from syritta.analysis.results import Analysis
 from syritta.analysis.study import Result
-from syritta.page import Page
+from syritta.batch.workers import in_parallel
+from syritta.page import SHADOWER, TARGET, Page
 from syritta.thesis.measures import constraint
 from syritta_fit.files import replacing
 
-SHADOWER, TARGET, POINT, OTHER = "#D55E00", "#0072B2", "#009E73", "#777777"
+POINT, OTHER = "#009E73", "#777777"
 SIZE_INCHES = (7.2, 4.6)
 MOST_POINTS = 3000
 SIGHT_LINES = 14
+FEW_FIGURES = 10  # more are worth starting workers for
 STYLE: Any = {
     "font.size": 7,
     "axes.titlesize": 8,
@@ -139,18 +142,34 @@ def draw(result: Result, title: str) -> Figure:
     return figure
 
 
-def save_figures(results: Sequence[Result], path: Path) -> None:
-    """A PDF has a page for each pursuit. Other formats have a file for each, numbered if several."""
-    drawn = (draw(result, title) for result, title in zip(results, study.titles(results), strict=True))
+def _workers(results: Sequence[Result]) -> int:
+    return -1 if len(results) > FEW_FIGURES else 1
+
+
+def _save_figure(result: Result, title: str, path: Path) -> None:
     with matplotlib.rc_context(STYLE):
-        if path.suffix.lower() == ".pdf":
-            with replacing(path) as scratch, PdfPages(scratch, metadata={"CreationDate": None}) as pages:
-                for figure in drawn:
-                    pages.savefig(figure)
-            return
-        for number, figure in enumerate(drawn, 1):
-            with replacing(path.with_stem(f"{path.stem}-{number}") if len(results) > 1 else path) as scratch:
-                figure.savefig(scratch, metadata={"Date": None} if path.suffix.lower() == ".svg" else None)
+        draw(result, title).savefig(path, metadata={"Date": None} if path.suffix.lower() == ".svg" else None)
+
+
+def save_figures(results: Sequence[Result], path: Path, on_progress: Callable[[float], None]) -> str:
+    """A PDF has a page for each pursuit. Other formats have a file for each, numbered if several. Names them."""
+    titled = list(zip(results, study.titles(results), strict=True))
+    if path.suffix.lower() == ".pdf":
+        with (
+            matplotlib.rc_context(STYLE),
+            replacing(path) as scratch,
+            PdfPages(scratch, metadata={"CreationDate": None}) as pages,
+        ):
+            for done, (result, title) in enumerate(titled, 1):
+                pages.savefig(draw(result, title))
+                on_progress(done / len(titled))
+        return str(path)
+    numbered = [path.with_stem(f"{path.stem}-{number + 1}") for number in range(len(results))]
+    with ExitStack() as stack:  # here, since a worker that is ended cannot clear away its scratch file
+        scratches = [stack.enter_context(replacing(each)) for each in (numbered if len(results) > 1 else [path])]
+        calls = [(*pair, scratch.absolute()) for pair, scratch in zip(titled, scratches, strict=True)]
+        in_parallel(_save_figure, calls, _workers(results), on_progress)
+    return f"{numbered[0]} to {numbered[-1].name}" if len(results) > 1 else str(path)
 
 
 def _constraint(result: Result) -> list[tuple[str, str]]:
@@ -162,15 +181,21 @@ def _constraint(result: Result) -> list[tuple[str, str]]:
     return [("constraint (the thesis's eq. 2.4), median", study.shown(float(np.median(freedom))))]
 
 
-def save_report(results: Sequence[Result], path: Path) -> None:
+def _section(title: str, result: Result) -> Page:
+    page = Page(title)
+    page.heading(title)
+    with matplotlib.rc_context(STYLE):
+        page.figure(draw(result, title), "Dots mark the starts. Shading marks stretches of camouflage.")
+    page.table(("measure", "value"), [*study.details(result), *_constraint(result)])
+    if result.analysis.stretches:
+        page.table(study.STRETCH_HEADER, map(study.stretch_row, result.analysis.stretches))
+    return page
+
+
+def save_report(results: Sequence[Result], path: Path, on_progress: Callable[[float], None]) -> None:
     page = Page("Camouflage analysis")
     titled = list(zip(study.titles(results), results, strict=True))
     page.table(study.SUMMARY_HEADER, [study.summary_row(title, result.analysis) for title, result in titled])
-    for title, result in titled:
-        page.heading(title)
-        with matplotlib.rc_context(STYLE):
-            page.figure(draw(result, title), "Dots mark the starts. Shading marks stretches of camouflage.")
-        page.table(("measure", "value"), [*study.details(result), *_constraint(result)])
-        if result.analysis.stretches:
-            page.table(study.STRETCH_HEADER, map(study.stretch_row, result.analysis.stretches))
+    for section in in_parallel(_section, titled, _workers(results), on_progress):
+        page.blocks += section.blocks
     page.save(path)

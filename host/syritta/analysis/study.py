@@ -12,12 +12,13 @@ import pandas as pd
 
 from syritta.analysis.pairing import Aligned, Pair
 from syritta.analysis.results import Analysis, Stretch
+from syritta.readers.table import as_text
 from syritta.terminal import json_text
-from syritta_core.errors import InputError
 from syritta_fit.files import replacing
 
 FORMAT_VERSION = 1
 NAME_COLUMNS = ("pursuit", "file", "shadower", "target")
+OWN_START = ",".join(NAME_COLUMNS) + r'|\{[^}]*"verdicts"'  # of the CSV and JSON files
 ROWS_AT_ONCE = 10_000
 MOST_INDENTED = 200  # pursuits; indenting takes Python ten times as long
 SUMMARY_HEADER = (
@@ -174,28 +175,9 @@ def stretch_table(results: Iterable[Result]) -> pd.DataFrame:
     return pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*NAME_COLUMNS, "start_s", "end_s"])
 
 
-def check_destination(path: Path, inputs: Sequence[Path]) -> None:
-    """An existing table is replaced only if this command wrote it: anything else may be a recording."""
-    if not path.exists():
-        return
-    if any(given.exists() and path.samefile(given) for given in inputs):
-        raise InputError(f"{path} is one of the inputs. Choose another name for the results.")
-    if path.suffix.lower() in (".csv", ".json"):
-        with path.open("rb") as file:
-            start = file.read(200)
-        ours = start.startswith(",".join(NAME_COLUMNS).encode()) or b'"verdicts"' in start
-        if start and not ours:
-            raise InputError(f"{path} exists and does not hold results of this command. Choose another name.")
-
-
-def _as_text(name: str) -> str:
-    """A name that a spreadsheet would run as a formula gets an apostrophe before it."""
-    return "'" + name if name.startswith(tuple("=+-@\t\r")) else name
-
-
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     with replacing(path) as scratch:
-        table.assign(**{name: table[name].map(_as_text) for name in NAME_COLUMNS}).to_csv(scratch, index=False)
+        table.assign(**{name: table[name].map(as_text) for name in NAME_COLUMNS}).to_csv(scratch, index=False)
 
 
 def write_series(results: Sequence[Result], path: Path) -> None:
@@ -206,7 +188,7 @@ def write_series(results: Sequence[Result], path: Path) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.write(",".join([*NAME_COLUMNS, *columns]) + "\n")
         for result in kept:
-            names = "".join('"' + _as_text(name).replace('"', '""') + '",' for name in result.names().values())
+            names = "".join('"' + as_text(name).replace('"', '""') + '",' for name in result.names().values())
             values = np.column_stack([result.analysis.series[name] for name in columns])
             for first in range(0, len(values), ROWS_AT_ONCE):
                 block = values[first : first + ROWS_AT_ONCE]

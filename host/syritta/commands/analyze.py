@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from syritta.options import FIGURE_ENDINGS, output_option
+from syritta.options import FIGURE_ENDINGS, keep_inputs, keep_recording, output_option
 from syritta.terminal import JsonOption, print_table, progress, remark
 from syritta_core.errors import InputError
 
@@ -66,8 +66,10 @@ def command(
     from syritta.readers.tracks import Options, read_tracks
     from syritta_fit.files import write_text
 
+    keep_inputs(outputs, files)
     for path in outputs:
-        study.check_destination(path, files)
+        if path.suffix.lower() in (".csv", ".json"):
+            keep_recording(path, study.OWN_START)
     gc.set_threshold(200_000)  # the collector would otherwise walk every result again and again
     options = Options(fps, scale, up, min_likelihood, name_column, pursuit_column, allow_pixels=True)
     tracks = read_tracks(dict.fromkeys(files), options)
@@ -104,15 +106,18 @@ def command(
         study.write_csv(study.stretch_table(results), stretches)
     if series:
         study.write_series(results, series)
+    written = {path: str(path) for path in outputs}
     if figure or report:
         from syritta.analysis import figures
 
         for path in figure or []:
-            figures.save_figures(results, path)
+            with progress(f"Drawing {path}", 1.0) as advance:
+                written[path] = figures.save_figures(results, path, advance)
         if report:
-            figures.save_report(results, report)
+            with progress(f"Drawing {report}", 1.0) as advance:
+                figures.save_report(results, report, advance)
     if outputs:
-        remark("Wrote " + ", ".join(map(str, outputs)))
+        remark("Wrote " + ", ".join(written.values()))
     if as_json:
         print(study.as_json(results))
     else:

@@ -18,8 +18,9 @@ def command(
     """Fit the simulated plant's delay, accelerations and noise to a robot's logs."""
     from syritta.calibration.calibrate import calibrate, refuse_to_replace
     from syritta.teaching.runs import log_files
+    from syritta.world import built_in_names
     from syritta.world.plant import Plant
-    from syritta.world.scenario import built_in_names, load_scenario
+    from syritta.world.scenario import load_scenario
     from syritta_fit.files import write_text
 
     bases = [name for name in built_in_names() if not load_scenario(name).plant.ideal]

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from syritta.options import FIGURE_ENDINGS, output_option
+from syritta.options import FIGURE_ENDINGS, keep_inputs, keep_recording, output_option
 from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
-from syritta_core.errors import InputError
 
 if TYPE_CHECKING:
     from syritta.game.study import Study
@@ -169,9 +168,9 @@ def analyze(
     """Compare how near the four strategies came: figure 8.4, ANOVAs and pairwise tests."""
     if thesis and paths:
         raise typer.BadParameter("--thesis takes no files")
-    for option, path in {"--out": out, "--figure": figure, "--report": report}.items():
-        if path and path.resolve() in [given.resolve() for given in paths or []]:
-            raise InputError(f"{option} would overwrite the input {path}. Choose another name")
+    keep_inputs([out, figure, report], paths or [])
+    if out:
+        keep_recording(out, r"participant,.*,source\n")
 
     from syritta.game.study import read_study, thesis_study
     from syritta.game.summary import sections, summarise

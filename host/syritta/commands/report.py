@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from syritta.options import output_option
+from syritta.options import keep_inputs, output_option
 from syritta.terminal import JsonOption, print_json, print_table, remark
 
 NameOption = Annotated[
@@ -39,12 +39,9 @@ def command(
     from syritta_onboard.runlog import read_log
 
     out = out or log.with_suffix(".html")
-    if out.resolve() in (log.resolve(), truth and truth.resolve()):
-        raise typer.BadParameter("the report would replace a recording", param_hint="--out")
+    keep_inputs([out], [log, truth])
     if truth is None and any(option is not None for option in (shadower, target, at, fps, scale)):
         raise typer.BadParameter("--shadower, --target, --at, --fps and --scale describe the export: give --truth")
-    if tolerance is not None and not tolerance > 0:
-        raise typer.BadParameter("it must be a number", param_hint="--tolerance")
     recorded = read_log(log)
     if truth or recorded.header.get("vicon"):
         from syritta.mocap.matching import Hints

@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from syritta.options import SettingsOption, output_option
+from syritta.options import SettingsOption, keep_inputs, keep_recording, output_option
 from syritta.robot_options import parse_point
 from syritta.terminal import JsonOption, print_json, remark
-from syritta_core.errors import InputError
 from syritta_core.settings import CHOICES
 
 Shape = StrEnum("Shape", CHOICES["target_shape"])  # type: ignore[misc]
@@ -34,13 +33,12 @@ def command(
     """Follow a moving target through a recorded laser log, with the robot's own tracker."""
     from syritta.config import load_settings
     from syritta.laserlogs.follow import follow, follow_whatever_is_there
-    from syritta.laserlogs.output import check_output, describe, summary, write_track
+    from syritta.laserlogs.output import HEADER, describe, summary, write_track
     from syritta.laserlogs.read import read_laser_log
 
     near = parse_point(target)
-    if out.exists() and any(path.exists() and out.samefile(path) for path in (log, settings or log)):
-        raise InputError(f"--out {out} is an input of this command. Choose another name")
-    check_output(out)
+    keep_inputs([out], [log, settings])
+    keep_recording(out, HEADER)
     recording = read_laser_log(log, topic, field_deg)
     chosen = load_settings(settings, recording.settings, target_near=near, target_shape=shape and shape.value)
     shape_is_open = near is not None and shape is None and settings is None

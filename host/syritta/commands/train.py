@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from syritta.options import output_option
+from syritta.options import keep_inputs, output_option
 from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
-from syritta.thesis.command import FlightsOption, RateOption, refuse_to_overwrite
+from syritta.thesis.command import FlightsOption, RateOption
 from syritta.thesis.recipe import DEFAULT_ITERATIONS, Averaging, Hidden, Kind, PreyName, Recipe
 from syritta_core.errors import InputError
 
@@ -43,7 +43,7 @@ def command(
     from syritta.thesis.training import Training, examine
 
     out = out or Path(f"{kind}.json")
-    refuse_to_overwrite(out, flights)
+    keep_inputs([out], flights or [])
     if flights and prey:
         raise typer.BadParameter("give --flights or --prey, not both")
     taught = tested = None

@@ -76,7 +76,11 @@ def write_report(path: Path, model: Narmax, datasets: Mapping[str, Dataset], sco
     )
     page.table(*tests.table())
     for name in data.output_names[:DRAWN_OUTPUTS]:
-        page.figure(tests.plot(name), f"Correlations of the residual of {name}, with the 95 % band.")
+        page.figure(
+            tests.plot(name),
+            f"Correlations of the residual of {name}. One in twenty of a good model's lies outside the shading, "
+            "so a test's limit is wider.",
+        )
     page.save(path)
 
 

@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from syritta.readers.table import column, find_column, numbers, read_table, split_unit
+from syritta.readers.table import SECONDS, clock_times, column, find_column, key, numbers, read_table, split_unit
 from syritta_core.errors import InputError
 from syritta_fit.recording import Floats
 
 RUN_COLUMNS = ("run", "experiment", "trial", "run_id", "experiment_id", "trial_id")
 TIME_COLUMNS = ("time", "t", "time_s", "t_s", "timestamp", "seconds", "time_ms", "t_ms")
-SECONDS = {"": 1, "s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "min": 60, "h": 3600}
 JUMP = 1.5  # a longer step, in sample periods, has lost a sample
 SAME_PERIOD = 0.02
 
@@ -93,13 +92,12 @@ def _runs(table: pd.DataFrame, name: str | None) -> list[np.ndarray]:
 
 def _times(table: pd.DataFrame, name: str, named: bool) -> tuple[Floats, float | None] | None:
     """The column's values and the seconds in its unit, if known. None if it holds no times after all."""
+    if (times := clock_times(table, name)) is not None:
+        return times, 1
     unit = table.attrs["units"].get(name) or ("ms" if name.lower().endswith("_ms") else "")
     try:
-        return numbers(table, name, gaps=True), SECONDS.get(unit.lower())
+        return numbers(table, name, gaps=True), SECONDS.get(key(unit))
     except InputError:
-        stamps = pd.to_datetime(table[name], format="ISO8601", errors="coerce", utc=True)
-        if stamps.notna().equals(table[name].notna()):
-            return np.asarray((stamps - stamps.min()).dt.total_seconds(), np.float64), 1
         if named:
             raise
         return None
@@ -110,7 +108,9 @@ def _split_at_jumps(
 ) -> list[np.ndarray]:
     path, found = table.attrs["path"], _times(table, name, named)
     if found is None:
-        dataset.remarks.append(f"{path}: {name!r} holds neither numbers nor ISO times, so it was not used")
+        dataset.remarks.append(
+            f"{path}: {name!r} is not written as 1.5, 10:15:00 or 2027-01-02 10:15:00, so it was not used"
+        )
         return runs
     times, seconds = found
     steps = [np.diff(times[rows]) for rows in runs]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from syritta.game import STRATEGIES
 from syritta.game.results import SUFFIX, Played, read_game
-from syritta.readers.table import column, find_column, key, listing, numbers, read_table
+from syritta.readers.table import as_text, column, find_column, key, listing, numbers, read_table
 from syritta_core.errors import InputError
 
 NAMES = {
@@ -53,7 +53,7 @@ class Study:
     def export(self) -> pd.DataFrame:
         """The distances as a table that `table_study` reads back, and that a spreadsheet takes for text."""
         table = self.distances.assign(source=self.source)
-        return table.replace(r"^([=+@-])", r"'\1", regex=True)
+        return table.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
 
 
 def _complete(study: Study) -> Study:

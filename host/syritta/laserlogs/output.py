@@ -6,19 +6,10 @@ import numpy as np
 
 from syritta.laserlogs.follow import Followed
 from syritta.laserlogs.log import LaserLog
-from syritta_core.errors import InputError
 from syritta_core.tracking.states import AMBIGUOUS
 from syritta_fit.files import write_text
 
 HEADER = "t,x,y\n"
-
-
-def check_output(path: Path) -> None:
-    """An earlier track may be replaced. Any other file might be a recording."""
-    if path.is_file() and path.stat().st_size:
-        with path.open(errors="replace") as file:
-            if file.readline(100) != HEADER:
-                raise InputError(f"{path} exists and is not a track. Choose another name, or delete it first")
 
 
 def write_track(path: Path, log: LaserLog, followed: Followed) -> None:

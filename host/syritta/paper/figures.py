@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from syritta.report.figures import LINE, SHADOWER, TARGET, draw_error, draw_paths, panels
+from syritta.page import SHADOWER, TARGET
+from syritta.report.figures import LINE, draw_error, draw_paths, panels
 from syritta.report.story import Array, Paths
 from syritta.teaching.lessons import Lesson
 from syritta.teaching.terms import coefficients_of, columns, factors_of

@@ -11,17 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from syritta.readers.roles import role_of
-from syritta.readers.table import column, header, key, listing, numbers, split_unit, table_of
+from syritta.readers.table import SECONDS, clock_times, column, header, key, listing, numbers, split_unit, table_of
 from syritta.readers.track import METRES, PIXELS, Floats, Source, Track, with_whole_gaps
 from syritta_core.errors import InputError
 
-SECONDS = {
-    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1.0),
-    **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1e-3),
-    **dict.fromkeys(("us", "μs", "usec", "microseconds"), 1e-6),
-    **dict.fromkeys(("ns", "nsec", "nanoseconds"), 1e-9),
-    **dict.fromkeys(("min", "minutes"), 60.0),
-}
 TIME_WORDS = ("t", "time", "times", "timestamp", "time_stamp", "stamp", "datetime", "seconds", "elapsed")
 FRAME_WORDS = ("frame", "frames", "step", "sample", "tick")
 HEADING_WORDS = ("heading", "theta", "yaw")
@@ -101,14 +94,10 @@ def _times(source: Source, table: pd.DataFrame, columns: list[_Column], body: st
     own = (clocks or counters)[0]
     if not clocks or own.unit in FRAME_WORDS:
         return source.seconds(numbers(table, own.name, gaps=True))
-    cells = table[own.name]
-    if ":" in str(cells.get(cells.first_valid_index())):
-        written = cells.where(cells.str.contains("-"), "1970-01-01 " + cells)
-        dates = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True)
-        if dates.count() == cells.count():
-            return np.asarray((dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), dtype=float)
+    if (times := clock_times(table, own.name)) is not None:
+        return times
     if own.unit not in SECONDS:
-        raise InputError(f"{source.path}: the time unit {own.unit!r} is not one of s, ms, us, ns and min.")
+        raise InputError(f"{source.path}: the time unit {own.unit!r} is not one of s, ms, us, ns, min and h.")
     return numbers(table, own.name, gaps=True) * SECONDS[own.unit]
 
 

@@ -14,6 +14,15 @@ from numpy.typing import NDArray
 from syritta.readers.sheet import Sheet, read_text
 from syritta_core.errors import InputError
 
+# In each unit of time, by its `key`
+SECONDS = {
+    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1.0),
+    **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1e-3),
+    **dict.fromkeys(("us", "μs", "usec", "microseconds"), 1e-6),
+    **dict.fromkeys(("ns", "nsec", "nanoseconds"), 1e-9),
+    **dict.fromkeys(("min", "minutes"), 60.0),
+    **dict.fromkeys(("h", "hours"), 3600.0),
+}
 _SUMMARY_ROWS = ("total", "totals", "grand_total", "sum", "mean", "average")
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
 _UNIT = re.compile(
@@ -38,6 +47,11 @@ def split_unit(name: str) -> tuple[str, str]:
 def listing(names: Iterable[object], most: int = 40) -> str:
     shown = [str(name) for name in names]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+
+
+def as_text(cell: str) -> str:
+    """For tables that we write: what a spreadsheet would run as a formula gets an apostrophe before it."""
+    return "'" + cell if cell.startswith(tuple("=+-@\t\r")) else cell
 
 
 def spread(row: Sequence[str], width: int) -> list[str]:
@@ -142,3 +156,15 @@ def numbers(table: pd.DataFrame, name: str | int, gaps: bool = False) -> NDArray
         shown = repr(label) if isinstance(name, str) else name + 1
         raise InputError(f"{table.attrs['path']}, line {table.index[row]}: column {shown} {fault}.")
     return values
+
+
+def clock_times(table: pd.DataFrame, name: str) -> NDArray[np.float64] | None:
+    """A column of ISO 8601 dates or of times such as 10:15:00, in seconds. None if it holds anything else."""
+    cells = table[name]
+    if pd.api.types.is_numeric_dtype(cells):
+        return None
+    written = cells.astype("str").str.replace(r"^(\d+:\d+:\d)", r"1970-01-01 \1", regex=True)
+    dates = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True)
+    if dates.count() < cells.count():
+        return None
+    return np.asarray((dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), dtype=float)

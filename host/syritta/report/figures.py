@@ -5,9 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from syritta.page import SHADOWER, TARGET
 from syritta.report.story import Array, Paths
 
-SHADOWER, TARGET, LINE = "#0072b2", "#d55e00", "#aab2bd"
+LINE = "#aab2bd"
 
 
 def panels(count: int, height: float = 4.0) -> tuple[Figure, list[Axes]]:

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from syritta.page import Page
+from syritta.page import SHADOWER, Page
 from syritta.report.animation import animation
-from syritta.report.figures import SHADOWER, draw_commands, draw_error, draw_paths, panels
+from syritta.report.figures import draw_commands, draw_error, draw_paths, panels
 from syritta.report.story import Paths, Story
 from syritta.thesis.measures import apparent_size, constraint
 from syritta.world.score import summary_rows

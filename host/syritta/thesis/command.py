@@ -1,12 +1,11 @@
 """`syritta reproduce thesis`, and the options that it shares with `syritta train`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from syritta.options import PageOption, WorkersOption
+from syritta.options import PageOption, WorkersOption, keep_inputs
 from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
 
 FlightsOption = Annotated[
@@ -16,11 +15,6 @@ FlightsOption = Annotated[
 RateOption = Annotated[
     float, typer.Option(min=1e-3, max=1e5, help="Steps a second at which the flights are resampled.")
 ]
-
-
-def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path] | None) -> None:
-    if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs or []):
-        raise typer.BadParameter(f"{output} is one of the recordings; write somewhere else")
 
 
 def reproduce_thesis(
@@ -48,7 +42,7 @@ def reproduce_thesis(
     unknown = set(chapter or []) - set(studies.CHAPTERS)
     if unknown:
         raise typer.BadParameter(f"choose chapters from {', '.join(map(str, studies.CHAPTERS))}")
-    refuse_to_overwrite(report, flights)
+    keep_inputs([report], flights or [])
     study = studies.Study.planned(quick, iterations, replicates, flights or [], rate, workers or -1, seed)
     chapters = sorted(set(chapter or studies.CHAPTERS))
     report.parent.mkdir(parents=True, exist_ok=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from syritta.config import read_toml, updated
+from syritta.world import BUILT_IN, built_in_names
 from syritta.world.furniture import Furniture
 from syritta.world.plant import Plant
 from syritta.world.target import PATH_STEP, Target
@@ -14,7 +15,6 @@ from syritta_core.errors import InputError
 from syritta_core.models import RobotModel
 from syritta_core.settings import Settings
 
-BUILT_IN = Path(__file__).parent / "scenarios"
 SUBTYPE = "p3dx-sh"
 
 
@@ -47,10 +47,6 @@ class Scenario:
             plant=updated(self.plant, tables.get("plant", {}), "plant"),
             settings=self.settings.replace(**settings),
         )
-
-
-def built_in_names() -> list[str]:
-    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
 
 
 def load_scenario(name: str | Path) -> Scenario:
