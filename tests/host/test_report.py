@@ -40,6 +40,14 @@ def test_a_log_cut_short_is_drawn_as_far_as_it_goes(syritta, log):
     assert "stops before" in result["message"]
 
 
+def test_a_run_that_never_began_says_how_it_ended(syritta, log):
+    header = log.read_text().partition("\n")[0]
+    log.write_text(header + '\n[0,"end",{"outcome":"aborted","message":"the ports are swapped"}]\n')
+    result = syritta("report", log)
+    assert result.code == 1
+    assert "the ports are swapped" in result.err
+
+
 def test_the_animation_stands_alone(syritta, log, tmp_path):
     assert syritta("report", log, "--out", tmp_path / "run.svg").code == 0
     animations = ElementTree.parse(tmp_path / "run.svg").findall(".//{*}animate")

@@ -42,7 +42,7 @@ def _test_section(title: str, test: Result, more: str) -> Section:
         [
             f"{pair['first']} / {pair['second']}",
             f"{pair['geometric_ratio']:.2f}",
-            "{:.2f} to {:.2f}".format(*pair["interval_95"]),
+            "{:.3g} to {:.3g}".format(*pair["interval_95"]),
             _number(pair["t"], ".2f"),
             _number(pair["p"], ".2g"),
             _number(pair["p_holm"], ".2g"),
@@ -59,7 +59,7 @@ def sections(result: Result) -> Iterator[Section]:
     yield Section(
         result["label"],
         f"Participants: {result['participants']}.{games} "
-        f"A camouflaged strategy came closest for {result['camouflage_came_closest']}.",
+        f"A camouflaged strategy came closest for {result['camouflage_came_closest']} of the participants.",
         ["Strategy", "Mean distance", "Standard error", "Over homing", "Over straight"],
         [
             [

@@ -149,7 +149,7 @@ def story_of_log(log: RunLog) -> Story:
         paths, start = estimated_paths(log.decisions, settings)
         commands = commands_of(log.decisions, start)
     except InputError as error:
-        raise InputError(f"{log.name}: {error}") from None
+        raise InputError(f"{log.name}: {error}. Its end: {log.end['message']}") from None
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{log.name}: a tick's record is damaged") from None
     return Story(
