@@ -65,12 +65,24 @@ class Study:
         draw: Draw = getattr(self.scenario.target, name)
         return draw.centre
 
-    def success(self, values: dict[str, float]) -> float:
+    @property
+    def _count(self) -> int:
+        return 1 if self.scenario.plant.ideal else self.runs
+
+    def _successes(self, values: dict[str, float], runs: range) -> int:
         draws = {name: Draw(values.get(name, self.usual(name))) for name in PARAMETERS}
         target = replace(self.scenario.target, straight_share=0.0, keep_away=0.0, **draws)  # type: ignore[arg-type]
-        runs = 1 if self.scenario.plant.ideal else self.runs
-        scores = run_many(self.controller, replace(self.scenario, target=target), self.seed, range(runs)).scores
-        return sum(score.arrived and not score.peak_error_deg > self.peak_deg for score in scores) / runs
+        scores = run_many(self.controller, replace(self.scenario, target=target), self.seed, runs).scores
+        return sum(score.arrived and not score.peak_error_deg > self.peak_deg for score in scores)
+
+    def success(self, values: dict[str, float]) -> float:
+        return self._successes(values, range(self._count)) / self._count
+
+    def _works(self, values: dict[str, float]) -> bool:
+        """Whether most runs succeed. Usually the first majority of them settles it."""
+        most = self._count // 2 + 1
+        first = self._successes(values, range(most))
+        return first == most or first + self._successes(values, range(most, self._count)) >= most
 
     def working_limits(self, on_progress: Progress = None, names: Sequence[str] = tuple(PARAMETERS)) -> list[Limit]:
         sweeps = [(name, self._sweep(name, sign)) for name in names for sign in (-1, 1)]
@@ -96,7 +108,7 @@ class Study:
     def _last_working(self, name: str, values: list[float]) -> float | None:
         last = None
         for value in values:
-            if self.success({name: value}) <= 0.5:
+            if not self._works({name: value}):
                 break
             last = value
         return last
