@@ -2,8 +2,9 @@
 
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
@@ -17,20 +18,42 @@ Result = TypeVar("Result")
 
 @contextmanager
 def _starting(count: int) -> Iterator[None]:
-    """Workers started here never hear Ctrl-C, or each would print a traceback. Their parent ends them."""
-    if joblib.effective_n_jobs(count) == 1 or sys.platform == "win32":
+    """Holds back signals, since joblib cannot clear up a start that was cut short.
+
+    The workers go on blocking Ctrl-C, or each would print a traceback. Their parent ends them.
+    """
+    with ExitStack() as stack:
+        if joblib.effective_n_jobs(count) > 1 and sys.platform != "win32":
+            heard: list[int] = []
+            stack.callback(lambda: heard and signal.raise_signal(heard[0]))
+            if threading.current_thread() is threading.main_thread():
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    stack.callback(signal.signal, number, signal.signal(number, lambda got, _: heard.append(got)))
+            # Starting either of these would lift the block.
+            resource_tracker.ensure_running()
+            joblib_tracker.ensure_running()
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
-        return
-    # Starting either of these would unblock the signal.
-    resource_tracker.ensure_running()
-    joblib_tracker.ensure_running()
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
+@contextmanager
+def _ending_quietly() -> Iterator[None]:
+    """Once it has ended the workers, joblib's thread trips over the calls that were still waiting."""
+    usual = threading.excepthook
+
+    def hook(failure: threading.ExceptHookArgs) -> None:
+        if not (failure.exc_type is KeyError and failure.thread and failure.thread.name == "ExecutorManagerThread"):
+            usual(failure)
+
+    threading.excepthook = hook
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        threading.excepthook = usual
 
 
+@_ending_quietly()
 def in_parallel(
     job: Callable[..., Result],
     calls: Sequence[Sequence[Any]],

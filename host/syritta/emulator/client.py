@@ -57,3 +57,4 @@ def onboard_process(
                 yield process
             finally:
                 process.terminate()
+                process.wait()  # after Ctrl-C, Popen would wait only a moment
