@@ -73,7 +73,12 @@ def log(path: Path, seconds: int) -> None:
 
 
 def truth(path: Path, seconds: int) -> None:
-    long_run(seconds).truth.write_paths(path)
+    """An export at 100 Hz that ends with the run of log-10. Until then both bodies stand at their starts."""
+    long_run(10).truth.write_paths(path)
+    run = pd.read_csv(path)
+    times = np.arange(100 * seconds) / 100
+    columns = {name: np.interp(times, run.t + seconds - run.t.max(), run[name]) for name in run}
+    pd.DataFrame(columns).assign(t=times).round(5).to_csv(path, index=False)
 
 
 def runs(path: Path, count: int) -> None:

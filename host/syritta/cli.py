@@ -1,6 +1,7 @@
 """The `syritta` command: finds the modules of `syritta.commands`, and turns errors into messages."""
 
 import importlib
+import math
 import pkgutil
 import signal
 import sys
@@ -47,12 +48,22 @@ def _root(
     """Motion camouflage for Pioneer robots and for simulation."""
 
 
-def _name_values(command: Any) -> None:
+def _refuse_nan(_context: object, _option: object, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise typer.BadParameter("it must be a number")
+    return value
+
+
+def _harmonise(command: Any) -> None:
+    """Names every option's value in the help, and refuses nan, which passes any range."""
     for option in command.params:
+        kind = option.type.name.split()[0]
         if option.param_type_name == "option" and not option.metavar:
-            option.metavar = VALUE_NAMES.get(option.type.name.split()[0])
+            option.metavar = VALUE_NAMES.get(kind)
+        if kind == "float":
+            option.callback = _refuse_nan
     for part in getattr(command, "commands", {}).values():
-        _name_values(part)
+        _harmonise(part)
 
 
 def build_app(wanted: str | None = None) -> Any:
@@ -68,7 +79,7 @@ def build_app(wanted: str | None = None) -> Any:
             app.command(name, short_help=_first_line(command.__doc__))(command)
     group: Any = typer.main.get_command(app)
     group.commands = dict(sorted(group.commands.items()))
-    _name_values(group)
+    _harmonise(group)
     return group
 
 

@@ -119,7 +119,7 @@ def test_the_command_names_things_after_the_file_and_spares_its_input(syritta, t
     assert syritta("export", model, "--out", tmp_path / "2nd try.h").code == 0
     assert "model_2nd_try_step" in (tmp_path / "2nd try.h").read_text()
     assert syritta("export", model, "--out", model).code == 2
-    assert ".h (C) or .py" in syritta("export", model, "--out", tmp_path / "model.txt").err
+    assert "must end in .h" in syritta("export", model, "--out", tmp_path / "model.txt").err
     assert "C name" in syritta("export", model, "--out", tmp_path / "x.h", "--name", "a;b").err
 
 

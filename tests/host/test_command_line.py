@@ -79,12 +79,19 @@ def workers_of(process):
 def test_stopping_a_batch_as_its_workers_start_is_quiet_and_leaves_nothing(tmp_path, send, number):
     # A shell's background job, as in CI, would ignore Ctrl-C.
     script = "from signal import *; signal(SIGINT, default_int_handler); from syritta.cli import main; main()"
-    call = [sys.executable, "-c", script, "simulate", "--runs", "100000", "--workers", "2", "--report", "run.html"]
+    call = [sys.executable, "-c", script, "simulate", "--runs", "100000", "--workers", "4", "--report", "run.html"]
     with subprocess.Popen(call, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as process:
         try:
-            wait_until(lambda: len(workers_of(process)) == 2)
+            wait_until(lambda: len(workers_of(process)) == 4)
             send(process.pid, number)
             said = process.communicate(timeout=60)[1]  # a stray process would hold the pipe open
         finally:
             process.kill()
-    assert (process.returncode, said, list(tmp_path.iterdir())) == (130, b"", [])
+    assert not said, said.decode()
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
+
+
+@pytest.mark.parametrize("call", ["limits --peak-deg", "teach --haste", "target --robot ./none --speed"])
+def test_nan_is_a_wrong_call(syritta, call):
+    result = syritta(*call.split(), "nan")
+    assert result.code == 2 and "must be a number" in result.err

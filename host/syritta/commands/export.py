@@ -3,13 +3,17 @@ from typing import Annotated
 
 import typer
 
-from syritta.terminal import remark
+from syritta.options import EXPORT_ENDINGS, output_option
+from syritta.terminal import JsonOption, print_json, remark
 
 
 def command(
     model: Annotated[Path, typer.Argument(help="A model file from `syritta fit`.")],
-    out: Annotated[Path, typer.Option(help="FILE.h for C99 or C++, FILE.py for Python or MicroPython.")],
-    name: Annotated[str | None, typer.Option(help="The start of every C name. Default: the file's.")] = None,
+    out: Annotated[
+        Path, output_option("A header for C99 or C++, or a module for Python or MicroPython.", *EXPORT_ENDINGS)
+    ],
+    name: Annotated[str | None, typer.Option(help="The start of every C name. [default: the file's]")] = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Write a model as a C header with an evaluator, or as a Python module."""
     from syritta_fit.header import export
@@ -19,3 +23,5 @@ def command(
         raise typer.BadParameter("--out would overwrite the model file")
     export(read_model(model), out, name)
     remark(f"Wrote {out}")
+    if as_json:
+        print_json({"model": model, "header": out})

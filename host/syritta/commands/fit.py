@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from syritta.options import ExportOption, ModelOutOption, output_option
 from syritta.terminal import JsonOption, print_json, print_table, progress, remark
 
 if TYPE_CHECKING:
@@ -25,11 +26,9 @@ def command(
         ),
     ] = None,
     outputs: Annotated[Names, typer.Option("--output", "--outputs", help="The columns to predict.")] = None,
-    out: Annotated[Path, typer.Option(help="The model file to write.")] = Path("model.json"),
-    header: Annotated[
-        Path | None, typer.Option("--header", "--export", help="Also write this C header (.h) or module (.py).")
-    ] = None,
-    report: Annotated[Path | None, typer.Option(help="Also write this HTML report.")] = None,
+    out: ModelOutOption = Path("model.json"),
+    export: ExportOption = None,
+    report: Annotated[Path | None, output_option("Also write this page.", ".html")] = None,
     test: Annotated[list[Path] | None, typer.Option(help="Files to score the model on, not to fit.")] = None,
     degree: Annotated[int | None, typer.Option(min=1, help="The most factors in a term.")] = None,
     lags: Annotated[str | None, typer.Option(help=f"Of inputs and outputs. {LAGS}")] = None,
@@ -45,9 +44,9 @@ def command(
     saturation: Annotated[bool, typer.Option(help="Allow a limit on an output that rests at an extreme.")] = True,
     drift: Annotated[bool, typer.Option(help="Allow for a plant that changed while it was recorded.")] = True,
     run: Annotated[
-        str | None, typer.Option(help="The column that tells experiments apart. Default: run, experiment or trial.")
+        str | None, typer.Option(help="The column that tells experiments apart. [default: run, experiment or trial]")
     ] = None,
-    time: Annotated[str | None, typer.Option(help="The column of times. Default: time or t. Give '' for none.")] = None,
+    time: Annotated[str | None, typer.Option(help="The column of times, or '' for none. [default: time or t]")] = None,
     sample_period: Annotated[float | None, typer.Option(help="Seconds, if there is no column of times.")] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -56,12 +55,12 @@ def command(
     Whatever is left out of degree, lags and terms is chosen from the data.
     """
     from syritta.fitting import report as reporting
-    from syritta_fit import equation
-    from syritta_fit.header import export
+    from syritta_fit import equation, header
     from syritta_fit.modelfile import write_model
     from syritta_onboard.runlog import is_run_log
 
-    _check_destinations([*files, *(test or [])], out, header, report)
+    written = [path for path in (out, *(export or []), report) if path]
+    _check_destinations([*files, *(test or [])], written)
     settings: dict[str, Any] = {"n_terms": terms, "delay": delay, "force": force, "bar": bar, "refine": refine}
     input_lags, output_lags = input_lags or lags, output_lags or lags
     are_runs = [path.is_dir() or is_run_log(path) for path in [*files, *(test or [])]]
@@ -95,8 +94,8 @@ def command(
         fitted = _fit_tables(datasets, sample_period, settings)
 
     write_model(fitted.model_, out)
-    if header:
-        export(fitted.model_, header)
+    for path in export or []:
+        header.export(fitted.model_, path)
     scores = reporting.score(fitted, datasets)
     if report:
         reporting.write_report(report, fitted, datasets, scores)
@@ -105,7 +104,14 @@ def command(
     driving = _drive(fitted) if all(are_runs) else None
     if as_json:
         terms_chosen = [row._asdict() for row in fitted.terms]
-        result = {"model": out, "equation": str(fitted), "window": fitted.window, "terms": terms_chosen, **scores}
+        result = {
+            "model": out,
+            "report": report,
+            "equation": str(fitted),
+            "window": fitted.window,
+            "terms": terms_chosen,
+            **scores,
+        }
         print_json(result | ({"simulated": driving} if driving else {}))
         return
     print(fitted)
@@ -117,16 +123,13 @@ def command(
         print_table(["Simulated, in the paper's scenario", ""], summary_rows(driving))
         if driving["arrived"] < 1:
             remark("Not every run arrived. `syritta teach` fits a controller by how it drives.")
-    remark("Wrote " + ", ".join(str(path) for path in (out, header, report) if path))
+    remark("Wrote " + ", ".join(map(str, written)))
 
 
-def _check_destinations(sources: list[Path], out: Path, header: Path | None, report: Path | None) -> None:
-    endings = {"--out": (out, [".json"]), "--header": (header, [".h", ".hpp", ".py"]), "--report": (report, [".html"])}
-    for option, (path, allowed) in endings.items():
-        if path and path.suffix.lower() not in allowed:
-            raise typer.BadParameter(f"the file's name must end in {' or '.join(allowed)}", param_hint=option)
-        if path and path.exists() and any(path.samefile(source) for source in sources):
-            raise typer.BadParameter(f"it would overwrite {path}, which is being read", param_hint=option)
+def _check_destinations(sources: list[Path], destinations: list[Path]) -> None:
+    for path in destinations:
+        if path.exists() and any(path.samefile(source) for source in sources):
+            raise typer.BadParameter(f"it would overwrite {path}, which is being read")
 
 
 def _lags(text: str | None, without_zero: bool = False) -> int | list[int] | None:

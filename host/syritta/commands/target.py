@@ -1,7 +1,3 @@
-import math
-
-import typer
-
 from syritta.options import SettingsOption
 from syritta.robot_options import DistanceOption, LogOption, RobotOption, SpeedOption, TurnRateOption, finish
 from syritta.terminal import JsonOption
@@ -21,6 +17,4 @@ def command(
     from syritta_core.job import course_job
     from syritta_onboard import program
 
-    if math.isnan(speed + turn_rate + distance):
-        raise typer.BadParameter("--speed, --turn-rate and --distance must be numbers")
     finish(program.run(course_job(load_settings(settings), speed, turn_rate, distance), robot, None, log), json)
