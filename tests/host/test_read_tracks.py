@@ -169,3 +169,10 @@ def test_a_real_robot_drives_at_a_fixed_angle_to_its_marker_frame():
 def test_eight_named_columns_are_not_taken_for_tum(tracks):
     found = tracks("run t a_x a_y a_z b_x b_y b_z\n1 0 0 0 0 1 0 0\n1 1 0 0 0 1 0.1 0\n")
     assert [track.name for track in found] == ["a", "b"]
+
+
+def test_degrees_whose_sign_was_not_saved_as_utf8_are_not_taken_for_radians(tmp_path):
+    path = tmp_path / "robot.csv"
+    path.write_text("t,x,y,yaw (°)\n1,2,3,90\n2,3,4,90\n", encoding="cp1252")
+    with pytest.raises(InputError, match="rad or deg"):
+        read_tracks(path)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from syritta.readers.table import SECONDS, clock_times, column, find_column, key, numbers, read_table, split_unit
+from syritta.readers.table import SECONDS, clock_times, column, find_column, numbers, read_table, split_unit
 from syritta_core.errors import InputError
 from syritta_fit.recording import Floats
 
@@ -55,6 +55,8 @@ def read_dataset(
             unit = table.attrs["units"].get(own)
             if unit and dataset.units.setdefault(name, unit) != unit:
                 raise InputError(f"{path} gives {name!r} in {unit}, but an earlier file in {dataset.units[name]}")
+        if "\ufffd" in "".join([*names, *dataset.units.values()]):
+            dataset.remarks.append(f"{path} is not UTF-8, so a name or unit has lost a letter. Save it as CSV (UTF-8)")
         values = np.column_stack([numbers(table, name, gaps=True) for name in signals])
         run_column = _special(table, run, RUN_COLUMNS, signals)
         time_column = _special(table, time, TIME_COLUMNS, signals)
@@ -96,7 +98,7 @@ def _times(table: pd.DataFrame, name: str, named: bool) -> tuple[Floats, float |
         return times, 1
     unit = table.attrs["units"].get(name) or ("ms" if name.lower().endswith("_ms") else "")
     try:
-        return numbers(table, name, gaps=True), SECONDS.get(key(unit))
+        return numbers(table, name, gaps=True), SECONDS.get(unit.casefold())
     except InputError:
         if named:
             raise

@@ -104,7 +104,11 @@ def _times(source: Source, table: pd.DataFrame, columns: list[_Column], body: st
 def _headings(table: pd.DataFrame, columns: list[_Column], body: str) -> Floats | None:
     for own in _called(columns, HEADING_WORDS, body)[:1]:
         angles = numbers(table, own.name, gaps=True)
-        return np.radians(angles) if own.unit.startswith(("deg", "°")) else angles
+        if own.unit.startswith(("deg", "°", "º")):
+            return np.radians(angles)
+        if own.unit and not own.unit.startswith("rad"):
+            raise InputError(f"{table.attrs['path']}: the unit of {own.name!r} must be written as rad or deg.")
+        return angles
     return None
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from syritta.readers.sheet import Sheet, read_text
 from syritta_core.errors import InputError
 
-# In each unit of time, by its `key`
+# In each unit of time, after `casefold`
 SECONDS = {
     **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1.0),
     **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1e-3),
