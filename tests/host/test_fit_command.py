@@ -102,3 +102,10 @@ def test_units_that_were_not_saved_as_utf8_are_not_guessed(syritta, folder):
     pd.DataFrame({"t (µs)": np.arange(200), "u": u, "y (°C)": y}).to_csv("ansi.csv", index=False, encoding="cp1252")
     assert "not UTF-8" in syritta("fit", "ansi.csv", *GIVEN).err
     assert json.loads((folder / "model.json").read_text())["sample_period"] is None
+
+
+def test_a_call_without_columns_lists_them(syritta):
+    two_runs().to_csv("data.csv", index=False)
+    result = syritta("fit", "data.csv")
+    assert result.code == 2
+    assert "There are: u, y" in result.err

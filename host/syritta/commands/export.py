@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from syritta.options import EXPORT_ENDINGS, output_option
+from syritta.options import EXPORT_ENDINGS, keep_inputs, output_option
 from syritta.terminal import JsonOption, print_json, remark
 
 
@@ -19,8 +19,7 @@ def command(
     from syritta_fit.header import export
     from syritta_fit.modelfile import read_model
 
-    if out.resolve() == model.resolve():
-        raise typer.BadParameter("--out would overwrite the model file")
+    keep_inputs([out], [model])
     export(read_model(model), out, name)
     remark(f"Wrote {out}")
     if as_json:

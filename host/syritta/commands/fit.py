@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from syritta.options import ExportOption, ModelOutOption, output_option
+from syritta.options import ExportOption, ModelOutOption, keep_inputs, output_option
 from syritta.terminal import JsonOption, print_json, print_table, progress, remark
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def command(
     from syritta_onboard.runlog import is_run_log
 
     written = [path for path in (out, *(export or []), report) if path]
-    _check_destinations([*files, *(test or [])], written)
+    keep_inputs(written, [*files, *(test or [])])
     settings: dict[str, Any] = {"n_terms": terms, "delay": delay, "force": force, "bar": bar, "refine": refine}
     input_lags, output_lags = input_lags or lags, output_lags or lags
     are_runs = [path.is_dir() or is_run_log(path) for path in [*files, *(test or [])]]
@@ -78,9 +78,11 @@ def command(
         raise typer.BadParameter("give either tables or run logs, not both")
     else:
         from syritta.fitting.tables import read_dataset
+        from syritta.readers.table import listing, read_table
 
         if not outputs:
-            raise typer.BadParameter("name the table's columns, as in --input u --output y")
+            columns = listing(read_table(files[0]).columns)
+            raise typer.BadParameter(f"name the columns, as in --input u --output y. There are: {columns}")
         settings |= {"degree": degree, "method": method or "forward", "noise_lags": _lags(noise_lags)}
         settings |= {
             "input_lags": _lags(input_lags),
@@ -124,12 +126,6 @@ def command(
         if driving["arrived"] < 1:
             remark("Not every run arrived. `syritta teach` fits a controller by how it drives.")
     remark("Wrote " + ", ".join(map(str, written)))
-
-
-def _check_destinations(sources: list[Path], destinations: list[Path]) -> None:
-    for path in destinations:
-        if path.exists() and any(path.samefile(source) for source in sources):
-            raise typer.BadParameter(f"it would overwrite {path}, which is being read")
 
 
 def _lags(text: str | None, without_zero: bool = False) -> int | list[int] | None:
