@@ -88,7 +88,7 @@ def test_collected_runs_give_a_controller_that_arrives(syritta, folder):
     assert json.loads((folder / "model.json").read_text())["sample_period"] == 0.3
 
 
-@pytest.mark.parametrize("form", ["%H:%M:%S", "%-H:%M:%S", "%Y-%m-%d %H:%M:%S"])
+@pytest.mark.parametrize("form", ["%H:%M:%S", "%-H:%M:%S", "%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S"])
 def test_clock_times_give_the_period_and_the_jumps(syritta, folder, form):
     seconds = pd.to_timedelta(np.r_[0:400:2, 900:1300:2], unit="s")
     two_runs().assign(Time=(pd.Timestamp("2027-01-02 09:58") + seconds).strftime(form)).to_csv("log.csv", index=False)

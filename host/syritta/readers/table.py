@@ -159,12 +159,18 @@ def numbers(table: pd.DataFrame, name: str | int, gaps: bool = False) -> NDArray
 
 
 def clock_times(table: pd.DataFrame, name: str) -> NDArray[np.float64] | None:
-    """A column of ISO 8601 dates or of times such as 10:15:00, in seconds. None if it holds anything else."""
+    """A column of ISO 8601 dates, or of one day's times such as 10:15:00, in seconds. Otherwise None."""
     cells = table[name]
     if pd.api.types.is_numeric_dtype(cells):
         return None
-    written = cells.astype("str").str.replace(r"^(\d+:\d+:\d)", r"1970-01-01 \1", regex=True)
-    dates = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True)
+    written = cells.dropna().astype("str")
+    if not written.head(1).str.match(r"\d{4}-").all():
+        # 1/2/2027 may be either of two days, which matters only if the day changes.
+        parts = written.str.extract(r"^(.* |)(\d+:\d+:[\d.]+)$")
+        if parts[0].nunique() != 1:
+            return None
+        written = "1970-01-01 " + parts[1]
+    dates = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True).reindex(cells.index)
     if dates.count() < cells.count():
         return None
     return np.asarray((dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), dtype=float)
