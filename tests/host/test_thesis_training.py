@@ -129,7 +129,7 @@ def test_reproduce_thesis(syritta, tmp_path):
     page, flights = tmp_path / "thesis.html", write_flights(tmp_path / "flights.csv")
     options = ("--quick", "--iterations", 30_000, "--workers", 1, "--flights", flights, "--report", page, "--json")
     found = syritta("reproduce", "thesis", *options).json
-    assert list(found) == [f"chapter_{number}" for number in (2, 4, 5, 6, 7, 9)]
+    assert list(found) == ["seed", "report", *(f"chapter_{number}" for number in (2, 4, 5, 6, 7, 9))]
     assert found["chapter_5"]["iterations"] == 30_000
     assert set(found["chapter_6"]["errors"]["flights"]) == {"trained on arcs", "trained on flights", "responsive"}
     assert found["chapter_9"]["p_values"]["visual, on 2D arcs: network below responsive"] < 1e-9
