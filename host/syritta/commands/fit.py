@@ -7,7 +7,7 @@ from syritta.options import ExportOption, ModelOutOption, keep_inputs, output_op
 from syritta.terminal import JsonOption, print_json, print_table, progress, remark
 
 if TYPE_CHECKING:
-    from syritta.fitting.tables import Dataset
+    from syritta.fitting.dataset import Dataset
     from syritta_fit import Narmax
 
 CHECK_RUNS = 50
@@ -164,7 +164,7 @@ def _fit_tables(datasets: dict[str, "Dataset"], period: float | None, settings: 
 def _fit_runs(
     files: list[Path], test: list[Path] | None, inputs: str, degree: int, lags: int, settings: dict[str, Any]
 ) -> tuple["Narmax", dict[str, "Dataset"]]:
-    from syritta.fitting.tables import Dataset
+    from syritta.fitting.dataset import Dataset
     from syritta.teaching.fitting import UNITS, Form, with_ranges
     from syritta.teaching.lessons import input_names
     from syritta.teaching.runs import read_lessons

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from syritta.fitting.tables import Dataset
+from syritta.fitting.dataset import Dataset
 from syritta_fit import Narmax, equation
 
 if TYPE_CHECKING:

@@ -1,12 +1,12 @@
 """Experiments from people's tables. A new file, run or jump in time starts a new one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from syritta.fitting.dataset import Dataset
 from syritta.readers.table import SECONDS, clock_times, column, find_column, numbers, read_table, split_unit
 from syritta_core.errors import InputError
 from syritta_fit.recording import Floats
@@ -14,26 +14,6 @@ from syritta_fit.recording import Floats
 RUN_COLUMNS = ("run", "experiment", "trial", "run_id", "experiment_id", "trial_id")
 TIME_COLUMNS = ("time", "t", "time_s", "t_s", "timestamp", "seconds", "time_ms", "t_ms")
 JUMP = 1.5  # a longer step, in sample periods, has lost a sample
-SAME_PERIOD = 0.02
-
-
-@dataclass
-class Dataset:
-    input_names: list[str]
-    output_names: list[str]
-    u: list[Floats] = field(default_factory=list)
-    y: list[Floats] = field(default_factory=list)
-    units: dict[str, str] = field(default_factory=dict)
-    sample_period: float | None = None
-    remarks: list[str] = field(default_factory=list)
-
-    def take_period(self, period: float | None, source: object) -> None:
-        if period and self.sample_period and abs(period / self.sample_period - 1) > SAME_PERIOD:
-            raise InputError(
-                f"{source} is sampled every {period:g} s, not every {self.sample_period:g} s. "
-                "A model holds for one sample period"
-            )
-        self.sample_period = self.sample_period or period
 
 
 def read_dataset(
