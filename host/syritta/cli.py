@@ -10,6 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from syritta import commands
+from syritta.terminal import INTERRUPTED
 from syritta_core.errors import InputError
 
 EXTRA_OF_MODULE = {
@@ -25,7 +26,6 @@ EXTRA_OF_MODULE = {
 }
 # For options that do not name their value themselves, by the first word of its type
 VALUE_NAMES = {"int": "N", "float": "NUMBER", "path": "PATH", "str": "TEXT"}
-INTERRUPTED = 130
 
 
 def _first_line(text: object) -> str | None:

@@ -9,6 +9,8 @@ from typing import Annotated
 
 import typer
 
+INTERRUPTED = 130  # the exit status after Ctrl-C
+
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 

@@ -22,10 +22,9 @@ def _starting(count: int) -> Iterator[None]:
 
     The workers go on blocking Ctrl-C, or each would print a traceback. Their parent ends them.
     """
+    heard: list[int] = []
     with ExitStack() as stack:
         if joblib.effective_n_jobs(count) > 1 and sys.platform != "win32":
-            heard: list[int] = []
-            stack.callback(lambda: heard and signal.raise_signal(heard[0]))
             if threading.current_thread() is threading.main_thread():
                 for number in (signal.SIGINT, signal.SIGTERM):
                     stack.callback(signal.signal, number, signal.signal(number, lambda got, _: heard.append(got)))
@@ -35,6 +34,8 @@ def _starting(count: int) -> Iterator[None]:
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
+    if heard:
+        signal.raise_signal(heard[0])
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import os
 import time
 from pathlib import Path
 from typing import Annotated
@@ -5,7 +6,7 @@ from typing import Annotated
 import typer
 
 from syritta.options import keep_inputs, output_option
-from syritta.terminal import JsonOption, SeedOption, print_json, print_table, progress, remark
+from syritta.terminal import INTERRUPTED, JsonOption, SeedOption, print_json, print_table, progress, remark
 from syritta.thesis.command import FlightsOption, RateOption
 from syritta.thesis.recipe import DEFAULT_ITERATIONS, Averaging, Hidden, Kind, PreyName, Recipe
 from syritta_core.errors import InputError
@@ -87,6 +88,8 @@ def command(
     except KeyboardInterrupt:
         if checkpoint.exists():
             remark("Stopped. To carry on, run the same command with --resume.")
+        if kind == "network":  # JAX may still be compiling in a thread, which would crash a tidy exit
+            os._exit(INTERRUPTED)
         raise
     spent = time.process_time() - began
     model.notes["command"] = recipe.command(flights or [], rate)
