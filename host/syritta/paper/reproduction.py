@@ -78,7 +78,7 @@ class Reproduction:
             self._compare(
                 f"Figure {number}",
                 ("Peak error, down to 5 cm", printed, _peak(run)),
-                ("Peak error, down to 0.6 m", "", _peak(run, 0.6)),
+                ("Peak error, down to 15 cm", "", _peak(run, 0.15)),
             )
         self.page.text(
             f"The paper gives no weights, grid, lowest speed or turn limit. Ours are {heuristic.WEIGHTS}, "
@@ -98,7 +98,8 @@ class Reproduction:
         self.page.text(
             "Error and time depend on the search's weights and grid, which are not printed. Ours offers only turn "
             "rates that the robot can reach in a tick, and allows for its command delay. The paper's search had "
-            "Vicon's poses; ours has the laser and odometry."
+            "Vicon's poses; ours has the laser and odometry. Looking only one tick ahead, it takes no account of "
+            "the time that a turn takes to build up, so it weaves: figure 11 shows it swinging between its limits."
         )
 
     def fit(self) -> None:
@@ -143,7 +144,8 @@ class Reproduction:
         self.page.text(
             "Our simulated robot is set to accelerate faster than a factory Pioneer, and its commands allow for their "
             "own delay, so it arrives sooner. The printed polynomials are very sensitive to the starting bearing, "
-            "which the paper gives only roughly; its figure 14 is one of its better runs, and ours is simply the first."
+            "which the paper gives only roughly; its figure 14 is one of its better runs, and ours is simply the "
+            "first. Our own fit does better because its teacher did, and is tested from the starts that it learnt."
         )
 
     def simulated_model(self) -> None:
