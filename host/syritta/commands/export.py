@@ -3,12 +3,13 @@ from typing import Annotated
 
 import typer
 
+from syritta.controllers import load_controller, model_of
 from syritta.options import EXPORT_ENDINGS, keep_inputs, output_option
 from syritta.terminal import JsonOption, print_json, remark
 
 
 def command(
-    model: Annotated[Path, typer.Argument(help="A model file from `syritta fit`.")],
+    model: Annotated[Path, typer.Argument(help="A model file, or a built-in polynomial controller such as default.")],
     out: Annotated[
         Path, output_option("A header for C99 or C++, or a module for Python or MicroPython.", *EXPORT_ENDINGS)
     ],
@@ -20,7 +21,8 @@ def command(
     from syritta_fit.modelfile import read_model
 
     keep_inputs([out], [model])
-    export(read_model(model), out, name)
+    built_in = None if model.exists() or model.suffix else model_of(load_controller(model))
+    export(built_in or read_model(model), out, name)
     remark(f"Wrote {out}")
     if as_json:
         print_json({"model": model, "header": out})
