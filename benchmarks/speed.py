@@ -1,4 +1,4 @@
-"""Times every command and public function on a small input, a usual one and a large one (about five minutes).
+"""Times every command and public function on a small input, a usual one and a large one (four minutes).
 
 Prints a Markdown table of wall time, CPU time and the largest process's peak memory. Each cell is a process of its own.
 A command's times include Python's start; a function's are those of its first call, after the imports.
