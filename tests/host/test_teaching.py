@@ -41,3 +41,17 @@ def test_an_unknown_input_is_named(syritta):
     result = syritta("teach", "--inputs", "offset,wind")
     assert result.code == 1
     assert "'wind' is neither" in result.err
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (("teach", "--scenario", "retreat"), "only be taught to approach"),
+        (("collect", "--scenario", "paper-ideal"), "no devices"),
+    ],
+)
+def test_a_scenario_that_cannot_serve_is_refused(syritta, tmp_path, monkeypatch, call, words):
+    monkeypatch.chdir(tmp_path)
+    result = syritta(*call)
+    assert result.code == 1
+    assert words in result.err

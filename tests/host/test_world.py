@@ -154,3 +154,8 @@ def test_a_bad_scenario_names_the_cause(tmp_path, text, words):
 def test_a_scenario_saved_on_windows_in_capitals_reads_the_same(tmp_path):
     (tmp_path / "s.toml").write_bytes("\ufeffBase = 'Wide'\r\n\r\n[Target]\r\nSpeed = 0.1\r\n".encode())
     assert load_scenario(tmp_path / "s.toml").target == load_scenario("wide").changed({"target": {"speed": 0.1}}).target
+
+
+def test_a_target_that_never_moves_is_never_followed():
+    summary = simulate("default", load_scenario("paper").changed({"target": {"speed": 0}}), 2).summary()
+    assert (summary["outcomes"], summary["arrived"]) == ({"no_target": 2}, 0)

@@ -50,6 +50,8 @@ def roll_out(World world, Pilot pilot, on_tick=None):
         roll_out_ideal(world, pilot, on_tick)
     else:
         roll_out_realistic(world, pilot, on_tick)
+    # The scenario's time may run out before the pilot's own does.
+    pilot.halt(outcomes.TIME_LIMIT if pilot.guard.driving else outcomes.NO_TARGET)
 
 
 cdef roll_out_realistic(World world, Pilot pilot, on_tick):

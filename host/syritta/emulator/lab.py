@@ -13,6 +13,7 @@ from syritta.emulator.vicon import Vicon
 from syritta.world.scenario import Scenario
 from syritta.world.score import Score
 from syritta.world.world import World
+from syritta_core.errors import InputError
 from syritta_core.wire import codes
 from syritta_core.wire.dialogue import SECOND
 from syritta_fit.files import write_text
@@ -71,6 +72,8 @@ class Lab:
         two_robots: bool = False,
         first_run: int = 0,
     ) -> None:
+        if scenario.plant.ideal:
+            raise InputError(f"the scenario {scenario.name!r} has the ideal plant, which has no devices to emulate")
         self.scenario = scenario
         self.faults = faults
         self.runs: list[Run] = []

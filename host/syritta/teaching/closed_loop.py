@@ -52,6 +52,9 @@ class Teaching:
         seed: int,
         on_progress: Callable[[float], None] = lambda share: None,
     ) -> None:
+        for scenario in trials.scenarios:
+            if scenario.settings.behaviour != "approach":
+                raise InputError(f"a polynomial can only be taught to approach, not to {scenario.settings.behaviour}")
         self.teacher, self.form, self.trials, self.effort = teacher, form, trials, effort
         self.on_progress = on_progress
         self.seeds = itertools.count(FIRST_SEED + (seed << 20))
