@@ -11,6 +11,7 @@ from syritta_core.models import RobotModel
 from syritta_core.perception import Perception
 from syritta_core.readings import Scan, Status
 from syritta_core.settings import Settings
+from syritta_core.wire import codes
 
 AWAY = (-50.0, 0.0)
 
@@ -59,7 +60,7 @@ class Scene:
             self.target = np.array([world.target_x, world.target_y])
             self._report_until(self._next_scan + plant.SCAN_LATENCY_US - plant.STATUS_LATENCY_US)
             self.eyes.on_scan(self.scan)
-            self._next_scan += plant.SCAN_PERIOD_US
+            self._next_scan += codes.SCAN_PERIOD_US
             yield self
 
     def run(self, seconds, speed=None, turn_rate=0.0):
@@ -74,7 +75,7 @@ class Scene:
             self.world.advance(self._next_status)
             self.world.status(self.status)
             self.eyes.on_status(self.status)
-            self._next_status += plant.STATUS_PERIOD_US
+            self._next_status += codes.STATUS_PERIOD_US
 
     def target_error(self):
         return math.dist((self.eyes.target_x, self.eyes.target_y), self.target)

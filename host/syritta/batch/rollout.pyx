@@ -7,6 +7,7 @@ from syritta_core.situation cimport Situation
 
 from syritta.world import plant as timing
 from syritta_core import constants, outcomes
+from syritta_core.wire import codes
 
 cdef int RUNNING = outcomes.RUNNING
 cdef double DEGREE = constants.DEGREE
@@ -16,9 +17,9 @@ cdef long long WATCH = 50_000
 cdef long long IDEAL_STEP = 10_000
 # Time allowed after the scenario's limit, or after the pilot has ended, for all to come to rest.
 cdef long long GRACE = 2_000_000
-cdef long long STATUS_PERIOD = timing.STATUS_PERIOD_US, STATUS_LATENCY = timing.STATUS_LATENCY_US
-cdef long long SCAN_PERIOD = timing.SCAN_PERIOD_US, SCAN_LATENCY = timing.SCAN_LATENCY_US
-cdef long long COMMAND_WIRE = timing.COMMAND_WIRE_US, COMMAND_SPACING = timing.COMMAND_SPACING_US
+cdef long long STATUS_PERIOD = codes.STATUS_PERIOD_US, STATUS_LATENCY = timing.STATUS_LATENCY_US
+cdef long long SCAN_PERIOD = codes.SCAN_PERIOD_US, SCAN_LATENCY = timing.SCAN_LATENCY_US
+cdef long long COMMAND_WIRE = timing.COMMAND_WIRE_US, COMMAND_SPACING = codes.COMMAND_GAP_US
 
 cdef enum:
     IN_FLIGHT = 128  # commands; more than the longest delay holds

@@ -5,12 +5,9 @@ from dataclasses import dataclass, replace
 from syritta.config import within
 
 # At 38400 baud. A 181-beam scan leaves 13 ms after it is measured, takes 97 ms, and the next waits for the mirror.
-STATUS_PERIOD_US = 100_000
 STATUS_LATENCY_US = 10_700
-SCAN_PERIOD_US = 106_667
 SCAN_LATENCY_US = 109_900
 COMMAND_WIRE_US = 2_400
-COMMAND_SPACING_US = 5_000
 
 
 @dataclass(frozen=True)
